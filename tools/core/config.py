@@ -50,6 +50,8 @@ class TopLevel(Settings):
     channels: dict[str, Table] = Field(default_factory=dict)
     users: dict[str, Table] = Field(default_factory=dict)
     http: Table = Field(default_factory=dict)
+    brand: Table = Field(default_factory=dict)
+    notify: str | None = None
 
     @field_validator("timezone")
     @classmethod
@@ -70,6 +72,7 @@ class Config:
         top = validated(TopLevel, table | plain, "", self.folder)
         self.reports, self.recipes, self.limits = top.reports, top.recipes, top.limits
         self.sources, self.channels, self.users, self.http = top.sources, top.channels, top.users, top.http
+        self.brand, self.notify = top.brand, top.notify
         self._timezone = top.timezone
 
     @classmethod

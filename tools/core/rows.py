@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from tools.core.doubt import Doubt
+from tools.core.meaning import Meaning
+from tools.core.period import Period
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -37,5 +39,12 @@ class Rows:
     inputs: dict[str, list[Doubt]] = field(default_factory=dict)
     """The doubts about each table that a query read, by its name in lower case. Those that reach the
     query's own columns are inherited."""
+    meanings: dict[str, Meaning] = field(default_factory=dict)
+    """By column."""
+    input_meanings: dict[str, dict[str, Meaning]] = field(default_factory=dict)
+    """Those of each table that a query read, by its name in lower case."""
+    period: Period | None = None
+    period_before: Period | None = None
+    """The one that `period` is compared with."""
     landmark: str | None = None
     """For one of `tables`: tells it from the others when the page is read again."""

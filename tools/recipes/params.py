@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 from pydantic import model_validator
 
+from tools.core.dates import read_date
 from tools.core.names import suggest
 from tools.core.problem import Problem
 from tools.core.settings import Settings
-from tools.recipes.dates import read_date
 
 Value = str | bool | int | float | date
 Kind = Literal["text", "integer", "number", "boolean", "date"]

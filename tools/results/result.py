@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, Field, model_validator
 
 from tools.core.doubt import Doubt
+from tools.core.meaning import Meaning
+from tools.core.period import Period
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -47,6 +49,12 @@ class Origin(BaseModel):
     estimate: bool = False
     doubts: list[Doubt] = Field(default_factory=list)
     """Its own, and those of its ancestors that reach its cells."""
+    meanings: dict[str, Meaning] = Field(default_factory=dict)
+    """By column."""
+    period: Period | None = None
+    """The days that its rows cover: its own, or the one that its parents share."""
+    period_before: Period | None = None
+    """The one that `period` is compared with."""
     fields: dict[str, Any] = Field(default_factory=dict)
     parents: list[str] = Field(default_factory=list)
     ancestors: dict[str, Origin] = Field(default_factory=dict)
@@ -81,6 +89,8 @@ class Origin(BaseModel):
             ancestors[parent.handle] = parent.origin.model_copy(update={"ancestors": {}})
         doubts = dict.fromkeys(doubt for each in parents for doubt in each.origin.doubts)
         gaps = dict.fromkeys(each.origin.gap for each in parents if each.origin.gap)
+        periods = {each.origin.period for each in parents} - {None}
+        befores = {each.origin.period_before for each in parents} - {None}
         return self.model_copy(
             update={
                 "parents": [parent.handle for parent in parents],
@@ -88,6 +98,8 @@ class Origin(BaseModel):
                 "gap": " ".join(gaps) or None,
                 "doubts": list(doubts),
                 "estimate": any(parent.origin.estimate for parent in parents),
+                "period": next(iter(periods)) if len(periods) == 1 else None,
+                "period_before": next(iter(befores)) if len(periods) == len(befores) == 1 else None,
             }
         )
 

@@ -93,6 +93,9 @@ class Store:
                                 [*doubts, *rows.doubts, *map(_turned, sorted(writer.turned_to_text))]
                             )
                         ),
+                        "meanings": rows.meanings,
+                        "period": rows.period or origin.period,
+                        "period_before": rows.period_before if rows.period else origin.period_before,
                         "fields": rows.fields,
                         "landmark": rows.landmark,
                     }

@@ -2,7 +2,8 @@
 
 import re
 from calendar import monthrange
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 # In months and days.
 _LENGTHS = {"day": (0, 1), "week": (0, 7), "month": (1, 0), "quarter": (3, 0), "year": (12, 0)}
@@ -12,7 +13,7 @@ _PERIOD = re.compile(rf"(?:(start|beginning|end) of )?({'|'.join(_SHIFTS)}) {_UN
 _AGO = re.compile(rf"([0-9]{{1,4}}) {_UNIT}s? ago")
 _CALENDAR = re.compile(r"([0-9]{4})[-/.年]([0-9]{1,2})[-/.月]([0-9]{1,2})日?")
 _DAYS = {"today": 0, "今天": 0, "yesterday": -1, "昨天": -1, "tomorrow": 1, "明天": 1}
-_ZH_UNITS = {"天": "day", "周": "week", "月": "month", "季度": "quarter", "年": "year"}
+_ZH_UNITS = {"天": "day", "日": "day", "周": "week", "月": "month", "季度": "quarter", "年": "year"}
 _ZH_SHIFTS = {
     "上": "last",
     "去": "last",
@@ -22,8 +23,13 @@ _ZH_SHIFTS = {
     "下": "next",
     "明": "next",
 }
-_ZH_PERIOD = re.compile(f"([{''.join(_ZH_SHIFTS)}])个?(周|月|季度|年)(初|[末底])?")
+_ZH_PERIOD = re.compile(f"([{''.join(_ZH_SHIFTS)}])一?个?(周|月|季度|年)份?(初|[末底])?")
 _ZH_AGO = re.compile(f"([0-9]{{1,4}}) ?个?({'|'.join(_ZH_UNITS)})前")
+_ZH_LAST = re.compile(f"(?:最?近|过去) ?([0-9]{{1,4}}) ?个?({'|'.join(_ZH_UNITS)})")
+
+
+def today_in(zone: str) -> date:
+    return datetime.now(ZoneInfo(zone)).date()
 
 
 def read_date(text: str, today: date) -> date | None:
@@ -35,34 +41,42 @@ def read_date(text: str, today: date) -> date | None:
     return _relative_date(text, today)
 
 
-def _relative_date(text: str, today: date) -> date | None:
-    """A period stands for its first day, and its end for its last. Weeks start on Monday."""
+def in_english(text: str) -> str:
+    """A relative date or period, spelt in one way."""
     phrase = " ".join(text.lower().replace("_", " ").split())
-    if phrase in _DAYS:
-        return today + timedelta(days=_DAYS[phrase])
     if zh := _ZH_PERIOD.fullmatch(phrase):
         phrase = f"{'end of ' if zh[3] in ('末', '底') else ''}{_ZH_SHIFTS[zh[1]]} {_ZH_UNITS[zh[2]]}"
     if zh := _ZH_AGO.fullmatch(phrase):
         phrase = f"{zh[1]} {_ZH_UNITS[zh[2]]}s ago"
+    if zh := _ZH_LAST.fullmatch(phrase):
+        phrase = f"last {zh[1]} {_ZH_UNITS[zh[2]]}s"
+    return phrase
+
+
+def _relative_date(text: str, today: date) -> date | None:
+    """A period stands for its first day, and its end for its last. Weeks start on Monday."""
+    phrase = in_english(text)
+    if phrase in _DAYS:
+        return today + timedelta(days=_DAYS[phrase])
     if ago := _AGO.fullmatch(phrase):
         try:
-            return _moved(today, -int(ago[1]), ago[2])
+            return moved(today, -int(ago[1]), ago[2])
         except ValueError:  # before the year 1
             return None
     if period := _PERIOD.fullmatch(phrase):
         edge, shift, unit = period.groups()
-        start = _moved(_start_of(unit, today), _SHIFTS[shift], unit)
-        return _moved(start, 1, unit) - timedelta(days=1) if edge == "end" else start
+        start = moved(start_of(unit, today), _SHIFTS[shift], unit)
+        return moved(start, 1, unit) - timedelta(days=1) if edge == "end" else start
     return None
 
 
-def _moved(day: date, count: int, unit: str) -> date:
+def moved(day: date, count: int, unit: str) -> date:
     months, days = _LENGTHS[unit]
     year, month = divmod(day.year * 12 + day.month - 1 + count * months, 12)
     return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1])) + timedelta(count * days)
 
 
-def _start_of(unit: str, day: date) -> date:
+def start_of(unit: str, day: date) -> date:
     return {
         "day": day,
         "week": day - timedelta(days=day.weekday()),

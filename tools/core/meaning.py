@@ -1,0 +1,29 @@
+"""What a column's numbers mean."""
+
+import re
+from dataclasses import dataclass
+
+_CURRENCY = re.compile("[A-Z]{3}")
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """Stored with a result, and inherited by each column of a later query that still means the same."""
+
+    label: str = ""
+    """Its name for a reader."""
+    format: str = ""
+    """A currency's code, such as USD; `percent` for a fraction; `pct` for a number that is in percent
+    already; or a unit, such as kg."""
+    definition: str = ""
+    """What it measures, in its owner's words."""
+    formula: str = ""
+    """How it is computed, in the terms of its definition."""
+    aliases: tuple[str, ...] = ()
+    """Its other names, in any language."""
+    role: str = ""
+    """How it stands to the metric of that label: `before`, `change` or `growth`; empty for the metric."""
+
+    @property
+    def currency(self) -> str:
+        return self.format if _CURRENCY.fullmatch(self.format) else ""
