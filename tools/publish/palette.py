@@ -1,6 +1,8 @@
 """The colours of every format on white. The page's style sheet adds dark ones."""
 
-from tools.report.model import QUIET_MARKS, Citation, Figure, Link, Run, mark_of
+from collections.abc import Sequence
+
+from tools.report.model import QUIET_MARKS, Chart, Citation, Figure, Link, Run, Tile, mark_of
 
 INK = "#1b2430"
 MUTED = "#5b6675"
@@ -31,6 +33,36 @@ SERIES = [
     "#d9c04a",
     "#8b95a3",
 ]
+# A rise is not always good news, so these are not green and red. Both read as text on white.
+MOVES = {"up": "#1b75a8", "down": "#c4561a", "flat": MUTED}
+LEVEL = "#66748a"  # a waterfall's start and total
+FADED = "#c3cad4"  # all but what is highlighted
+
+
+def series_colours(chart: Chart, own: Sequence[str] = ()) -> list[str]:
+    """One for each series, or for each slice of a pie. A company's `own` colours go first."""
+    names = chart.x if chart.kind == "pie" else [series.name for series in chart.series]
+    colours = list(dict.fromkeys([*own, *SERIES[len(own) :], *SERIES]))
+    if chart.highlight and len(names) > 1:
+        return [colours[0] if name == chart.highlight else FADED for name in names]
+    return [colours[n % len(colours)] for n in range(len(names))]
+
+
+def bar_colours(chart: Chart, own: Sequence[str] = ()) -> list[str]:
+    """One for each bar of a chart that has one series."""
+    (first,), values = series_colours(chart, own), [value or 0 for value in chart.series[0].values]
+    if chart.kind == "waterfall":
+        return [LEVEL, *(MOVES["down" if value < 0 else "up"] for value in values[1:-1]), LEVEL]
+    if chart.highlight:
+        return [first if x == chart.highlight else FADED for x in chart.x]
+    return [MOVES["down"] if value < 0 else first for value in values]
+
+
+def tile_colour(tile: Tile) -> str:
+    """Of its arrow and change."""
+    if tile.is_good is None:
+        return MOVES[tile.direction or "flat"]
+    return TONES["complete" if tile.is_good else "missing"][0]
 
 
 def run_colour(run: Run) -> str | None:

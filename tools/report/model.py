@@ -7,6 +7,7 @@ to look up or compute, and the tree holds only the cells that the report shows.
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
+from itertools import accumulate
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
@@ -14,12 +15,14 @@ from pydantic import BaseModel, Field
 from tools.report.wording import WORDING, Language, Wording
 
 Align = Literal["left", "center", "right"]
-ChartKind = Literal["bar", "line", "area", "scatter", "pie"]
+ChartKind = Literal["bar", "stacked", "waterfall", "line", "area", "scatter", "pie"]
+Direction = Literal["up", "down", "flat"]
 Tone = Literal["missing", "warning", "neutral"]  # red, amber, grey
 Mark = Literal[
     "untraced", "link", "missing", "doubt", "contradicted", "unquoted", "dated", "proposed", "tied"
 ]  # fmt: skip
 QUIET_MARKS = ("proposed", "tied")
+ARROWS: dict[Direction, str] = {"up": "▲", "down": "▼", "flat": "="}
 
 
 class Styled(BaseModel):
@@ -36,6 +39,14 @@ class Text(Styled):
     text: str
 
 
+class Measure(BaseModel):
+    """What a figure or a column measures."""
+
+    label: str  # in words, in the report's language
+    definition: str = ""  # in its owner's words
+    formula: str = ""
+
+
 class Figure(Styled):
     """A cell of a result, filled in by the server, or a typed number that was traced to one."""
 
@@ -46,6 +57,8 @@ class Figure(Styled):
     value: str  # unrounded
     typed: bool = False
     mark: Mark | None = None
+    measure: Measure | None = None
+    about: str = ""  # its row and period in words, such as "PERU, December 2026"
 
 
 class Marked(Styled):
@@ -126,11 +139,30 @@ class Table(BaseModel):
     rows: list[list[list[Run]]]
     evidence: int | None = None
     note: str = ""  # such as "First 50 of 600,572 rows."
+    # The rest are only for a result's rows.
+    numbers: list[list[int | float | None]] = []  # like `rows`, to sort by; None where the text serves
+    measures: list[Measure] = []  # one for each column
+    has_total: bool = False  # the last row, which stays last
+
+
+class NumberStyle(BaseModel):
+    """How a chart's values are written, for a format that writes them itself. A sign goes first."""
+
+    prefix: str = ""  # "$"
+    suffix: str = ""  # "%" or " kg"
+    is_fraction: bool = False  # 0.12 is 12%
+    decimals: int | None = None  # as written, so 1 for 12.5%
 
 
 class Series(BaseModel):
     name: str
     values: list[float | None]  # one for each of Chart.x; None is a gap
+    texts: list[str] = []  # each value as printed: "$1,234,567", or "" for a gap
+    labels: list[str] = []  # the same, short enough to stand on the chart: "$1.2M"
+
+    def printed(self) -> list[str]:
+        """A report that release 0.1.0 stored has no `texts`."""
+        return self.texts or ["" if value is None else f"{value:,.10g}" for value in self.values]
 
 
 class Rich(BaseModel):
@@ -142,7 +174,10 @@ class Rich(BaseModel):
 
 
 class Chart(Rich):
-    """Points in drawing order. Only a scatter repeats an x; a pie has one series."""
+    """Points in drawing order. Only a scatter repeats an x.
+
+    A pie has one series. So has a waterfall: its first and last values are levels, and the rest steps.
+    """
 
     type: Literal["chart"] = "chart"
     kind: ChartKind
@@ -155,13 +190,69 @@ class Chart(Rich):
     series: list[Series]
     evidence: int
     note: str = ""
+    style: NumberStyle = NumberStyle()
+    x_style: NumberStyle = NumberStyle()  # where x is a number
+    target: Series | None = None  # a line over the bars, on their scale
+    totals: Series | None = None  # of stacked bars, where they mean something
+    highlight: str = ""  # one series' name or, where there is one series, one of x. The rest are grey.
+
+    def spans(self) -> list[tuple[float, float]]:
+        """Where each bar of a waterfall starts and ends."""
+        *steps, total = (value or 0 for value in self.series[0].values)
+        levels = list(accumulate(steps))
+        return [*zip([0, *levels], levels, strict=False), (0, total)]
+
+    def as_table(self) -> Table:
+        """Every point's printed value."""
+        series = [*self.series, *filter(None, [self.totals, self.target])]
+        texts = zip(self.x, *(each.printed() for each in series), strict=True)
+        return Table(
+            header=[[Text(text=name)] for name in (self.x_label, *(each.name for each in series))],
+            align=["left", *("right" for _ in series)],
+            rows=[[[Text(text=text)] if text else [] for text in row] for row in texts],
+            evidence=self.evidence,
+            note=self.note,
+            numbers=[[None, *row] for row in zip(*(each.values for each in series), strict=True)],
+            has_total=self.kind == "waterfall",
+        )
 
     def reduced(self) -> list["Block"]:
         return [Paragraph(runs=[Text(text=f"📊 {self.title} [{self.evidence}] {self.note}".rstrip())])]
 
 
+class Tile(BaseModel):
+    """Reads, top down: Revenue / $523.06 / ▲ +12.4% vs November 2026 ($465.36)."""
+
+    label: str
+    value: Run
+    direction: Direction | None = None  # None where nothing is compared
+    change: list[Run] = []  # "+12.4%"
+    versus: list[Run] = []  # "vs November 2026 ($465.36)"
+    is_good: bool | None = None  # None unless the author said which way is good
+
+    def comparison(self) -> list[Run]:
+        """The arrow, the change and what it is against, as one line."""
+        arrow = [Text(text=f"{ARROWS[self.direction]} ")] if self.direction else []
+        return [*arrow, *self.change, *[Text(text=" ")] * bool(self.change and self.versus), *self.versus]
+
+
+class Tiles(Rich):
+    """A row of key figures. A format wraps it where it has too many."""
+
+    type: Literal["tiles"] = "tiles"
+    tiles: list[Tile]
+
+    def reduced(self) -> list["Block"]:
+        items: list[list[Block]] = []
+        for tile in self.tiles:
+            runs = [Text(text=f"{tile.label} "), tile.value.model_copy(update={"bold": True})]
+            comparison = tile.comparison()
+            items.append([Paragraph(runs=[*runs, *[Text(text=" ")] * bool(comparison), *comparison])])
+        return [ListBlock(items=items)]
+
+
 Block = Annotated[
-    Heading | Paragraph | ListBlock | Quote | Code | Rule | Table | Chart,
+    Heading | Paragraph | ListBlock | Quote | Code | Rule | Table | Chart | Tiles,
     Field(discriminator="type"),
 ]
 
