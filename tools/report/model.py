@@ -208,7 +208,7 @@ class Chart(Rich):
         texts = zip(self.x, *(each.printed() for each in series), strict=True)
         return Table(
             header=[[Text(text=name)] for name in (self.x_label, *(each.name for each in series))],
-            align=["left", *("right" for _ in series)],
+            align=["right" if n else "left" for n in range(1 + len(series))],
             rows=[[[Text(text=text)] if text else [] for text in row] for row in texts],
             evidence=self.evidence,
             note=self.note,
