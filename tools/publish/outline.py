@@ -1,4 +1,4 @@
-"""What every format shows in the same words: the opening, captions and appendix entries."""
+"""What every format shows in the same words and order: the banner, the text, what changed, the sources."""
 
 from datetime import datetime
 
@@ -8,6 +8,7 @@ from tools.report.model import (
     Block,
     Chart,
     Evidence,
+    Heading,
     Paragraph,
     Report,
     Run,
@@ -32,16 +33,21 @@ def banner_lines(report: Report) -> list[BannerLine]:
 
 
 def body(report: Report) -> list[Block]:
-    """The text, led by the figures that a replay changed."""
+    """What stands between the banner and the sources: the finding first, then the machinery."""
+    return [*report.blocks, *changes(report)]
+
+
+def changes(report: Report) -> list[Block]:
+    """The section on the figures that a replay changed; empty when there are none."""
     if not (report.replay and report.replay.changes):
-        return report.blocks
+        return []
     words = report.words
-    changes = Table(
+    table = Table(
         header=_cells(words.figure, words.old, words.new),
         align=["left", "right", "right"],
         rows=[_cells(change.label, change.old, change.new) for change in report.replay.changes],
     )
-    return [Paragraph(runs=[Text(text=words.changes, bold=True)]), changes, *report.blocks]
+    return [Heading(level=2, runs=[Text(text=words.changes)]), table]
 
 
 def _cells(*texts: str) -> list[list[Run]]:
