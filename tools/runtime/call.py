@@ -56,6 +56,11 @@ class Call:
         return self.sources.config
 
     @cached_property
+    def params(self) -> dict[str, Any]:
+        """The values to bind to `:name`."""
+        return dict(self.caller.params)
+
+    @cached_property
     def store(self) -> Store:
         return self.workspace.store(self.caller.sources)
 

@@ -23,6 +23,10 @@ class Role(Enum):
     HANDLE = auto()
     URL = auto()
     JSON = auto()
+    PARAMS = auto()
+    PERIOD = auto()
+    COMPARISON = auto()
+    CONDITION = auto()
 
 
 Sql = Annotated[str, Role.SQL]
@@ -32,6 +36,15 @@ Handle = Annotated[str, Role.HANDLE]
 Url = Annotated[str, Role.URL]
 Json = Annotated[str, Role.JSON]
 """JSON text. The parsed form is accepted too."""
+Params = Annotated[str, Role.PARAMS]
+"""A JSON object of values for `:name` in the other arguments. They become the recipe's parameters."""
+PeriodText = Annotated[str, Role.PERIOD]
+"""As `read_period` reads it. It becomes a parameter of the recipe, and stays relative there."""
+ComparisonText = Annotated[str, Role.COMPARISON]
+"""As `read_comparison` reads it. Where it names a period, that moves with the `PeriodText`."""
+Condition = Annotated[str, Role.CONDITION]
+"""A condition in SQL. In a recipe, `market = 'Japan'` becomes `market = :market`, so the tool must keep
+`:name` in the statement that it runs, and bind `call.params`."""
 
 
 def json_object(name: str, text: Json, hint: str) -> dict[str, Any]:
