@@ -85,15 +85,20 @@ class FeishuChannel(HttpChannel):
             if len(files[path.name]) > _UPLOAD_BYTES:
                 raise Problem.refused(f"{path.name} is over Feishu's 20 MB.", "Save a shorter report.")
         lines, cut = chat_lines(saved, _TEXT_BYTES)
-        card = {
-            "header": {"title": _plain(title), "template": _COLOURS[saved.report.banner.tone]},
-            "elements": [{"tag": "div", "text": _plain("\n".join(lines))}],
-        }
+        card = _card(title, _COLOURS[saved.report.banner.tone], lines)
         lossy = defused(WORDS[saved.report.language]["lossy"].format(saved.id))
-        return Parcel(title, {"card": as_json(card), "lossy": lossy.encode()}, files, cut=cut and not files)
+        return Parcel(title, {"card": card, "lossy": lossy.encode()}, files, cut=cut and not files)
+
+    def pack_notice(self, title: str, lines: list[str]) -> Parcel:
+        if not self.settings.url:
+            raise Problem.bad_request(
+                f"The channel {self.name} takes only documents.", "Give it a bot's url."
+            )
+        title = clipped(defused(title), _TITLE_CHARACTERS - 1)
+        return Parcel(title, {"card": _card(title, _COLOURS["missing"], [defused(line) for line in lines])})
 
     async def send(self, parcel: Parcel, attempt: Attempt) -> None:
-        if self.settings.folder and "link" not in attempt.done:
+        if parcel.files and "link" not in attempt.done:
             if "ticket" not in attempt.done:
                 attempt.done["ticket"] = await self._start_import(parcel, attempt)
             attempt.done["link"] = await self._imported(parcel, attempt)
@@ -196,6 +201,11 @@ class FeishuChannel(HttpChannel):
             reason = f"{said.get('msg')} (code {code})" if code else said_by(reply)
             raise self.failure(reply, reason, _HINTS.get(code, ""))
         return said
+
+
+def _card(title: str, colour: str, lines: list[str]) -> bytes:
+    header = {"title": _plain(title), "template": colour}
+    return as_json({"header": header, "elements": [{"tag": "div", "text": _plain("\n".join(lines))}]})
 
 
 def _plain(text: str) -> dict[str, str]:

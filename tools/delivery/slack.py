@@ -1,10 +1,10 @@
 """A Slack channel, through an incoming webhook."""
 
 import html
-from collections.abc import Iterator
 
 from tools.core.compact import clipped
 from tools.delivery.channel import Attempt, Parcel
+from tools.delivery.pieces import in_pieces
 from tools.delivery.plain import chat_lines, defused
 from tools.delivery.posting import JSON, HookChannel, HookSettings, as_json, json_object, said_by
 from tools.publish.saved import SavedReport
@@ -35,15 +35,20 @@ class SlackChannel(HookChannel):
     Settings = HookSettings
 
     def pack(self, saved: SavedReport) -> Parcel:
-        title = defused(saved.report.title)
-        lines, cut = chat_lines(saved, _TEXT_BYTES)
+        return self._parcel(defused(saved.report.title), *chat_lines(saved, _TEXT_BYTES))
+
+    def pack_notice(self, title: str, lines: list[str]) -> Parcel:
+        return self._parcel(defused(title), [defused(line) for line in lines], False)
+
+    def _parcel(self, title: str, lines: list[str], cut: bool) -> Parcel:
+        sections = in_pieces(lines, _SECTION_UNITS, _units)
         header = title if _units(title) <= _HEADER_UNITS else clipped(title, _HEADER_UNITS // 2 - 1)
         message = {
             "text": html.escape(header, quote=False),  # for notifications
             "mrkdwn": False,
             "unfurl_links": False,
             "unfurl_media": False,
-            "blocks": [_block("header", header), *(_block("section", text) for text in _sections(lines))],
+            "blocks": [_block("header", header), *(_block("section", text) for text in sections)],
         }
         return Parcel(title, {"body": as_json(message)}, cut=cut)
 
@@ -63,16 +68,3 @@ def _block(kind: str, text: str) -> dict[str, object]:
 
 def _units(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
-
-
-def _sections(lines: list[str]) -> Iterator[str]:
-    """Cut between lines where there is a choice."""
-    rest = "\n".join(lines)
-    while rest := rest.strip():
-        end = min(len(rest), _SECTION_UNITS)
-        while (excess := _units(rest[:end]) - _SECTION_UNITS) > 0:
-            end -= (excess + 1) // 2
-        if end < len(rest):
-            end = next((at for mark in "\n 。" if (at := rest.rfind(mark, 0, end) + 1)), end)
-        yield rest[:end].rstrip()
-        rest = rest[end:]
