@@ -4,8 +4,10 @@ import asyncio
 from collections.abc import Awaitable
 from dataclasses import dataclass
 
+from tools.core.config import Config
 from tools.core.problem import Problem
 from tools.delivery.kinds import open_channel
+from tools.publish.brand import load_brand
 from tools.runtime.call import Call
 from tools.runtime.watch import as_problem, watched
 from tools.service.service import Service
@@ -34,7 +36,14 @@ async def check_up(service: Service, only: str | None = None) -> list[Finding]:
         for name, table in ({} if only else call.config.channels).items():
             finding = Finding(name, f"{table.get('kind', '')} channel".strip())
             checks.append(_settled(finding, _check_channel(call, name)))
-        return await asyncio.gather(*checks)
+        findings = await asyncio.gather(*checks)
+        return findings if only else findings + await asyncio.to_thread(_check_brand, call.config)
+
+
+def _check_brand(config: Config) -> list[Finding]:
+    if failed := [Finding("brand", "look", problem=problem) for problem in load_brand(config).problems]:
+        return failed
+    return [Finding("brand", "look", ", ".join(config.brand))] if config.brand else []
 
 
 async def _settled(finding: Finding, check: Awaitable[str]) -> Finding:
