@@ -39,6 +39,20 @@ def find_home() -> Path:
     return Path(named).expanduser().absolute() if named else platformdirs.user_data_path("sourcebrief", False)
 
 
+def _in_documents(folder: Path) -> Path | None:
+    """The place for the reports of a config in `folder`, if the platform hides that from its user."""
+    hidden = [
+        find(roaming=roaming)
+        for find in (platformdirs.user_config_path, platformdirs.user_data_path)
+        for roaming in (False, True)
+    ]
+    for root in hidden:
+        if folder.is_relative_to(root):
+            own = [part for part in folder.relative_to(root).parts if part != "sourcebrief"]
+            return platformdirs.user_documents_path().joinpath("Sourcebrief", *own)
+    return None
+
+
 class TopLevel(Settings):
     """Sources, channels and users stay plain tables here: each is read, and may fail, on its own."""
 
@@ -70,7 +84,10 @@ class Config:
             key: self._expand(table[key], key) for key in ("reports", "recipes", "timezone") if key in table
         }
         top = validated(TopLevel, table | plain, "", self.folder)
-        self.reports, self.recipes, self.limits = top.reports, top.recipes, top.limits
+        self.reports = ("reports" not in table and _in_documents(self.folder)) or top.reports
+        # Release 0.1.0 saved them beside the config, wherever that was.
+        self.report_folders = list(dict.fromkeys([self.reports, top.reports]))
+        self.recipes, self.limits = top.recipes, top.limits
         self.sources, self.channels, self.users, self.http = top.sources, top.channels, top.users, top.http
         self.brand, self.notify = top.brand, top.notify
         self._timezone = top.timezone

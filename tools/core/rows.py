@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from tools.core.doubt import Doubt
 from tools.core.meaning import Meaning
 from tools.core.period import Period
+from tools.core.shortfall import Shortfall
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -48,3 +49,5 @@ class Rows:
     """The one that `period` is compared with."""
     landmark: str | None = None
     """For one of `tables`: tells it from the others when the page is read again."""
+    shortfall: Shortfall = field(default_factory=Shortfall)
+    """Counts only where there is a `gap`."""

@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field, model_validator
 from tools.core.doubt import Doubt
 from tools.core.meaning import Meaning
 from tools.core.period import Period
+from tools.core.shortfall import Shortfall
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -46,6 +47,8 @@ class Origin(BaseModel):
     count: int = 0
     gap: str | None = None
     """Why rows are missing, here or in any ancestor."""
+    shortfall: Shortfall | None = None
+    """The facts of its own gap; an ancestor's stay with the ancestor."""
     estimate: bool = False
     doubts: list[Doubt] = Field(default_factory=list)
     """Its own, and those of its ancestors that reach its cells."""

@@ -16,6 +16,7 @@ from tools.core.files import private_folder
 from tools.core.names import distinct
 from tools.core.problem import Problem
 from tools.core.rows import Rows
+from tools.core.shortfall import Shortfall
 from tools.results.result import FORMAT, HANDLE, METADATA_KEY, Origin, Result
 from tools.results.writer import TableWriter
 
@@ -87,6 +88,7 @@ class Store:
                     update={
                         "count": count,
                         "gap": " ".join(filter(None, [origin.gap, rows.gap])) or None,
+                        "shortfall": rows.shortfall if rows.gap else origin.shortfall,
                         "estimate": origin.estimate or rows.estimate,
                         "doubts": list(
                             dict.fromkeys(
@@ -155,6 +157,7 @@ def _within_limits(rows: Rows, context: SourceContext) -> Generator[pa.Table, No
                 rows.gap = (
                     f"Cut at limits.{limit} ({getattr(context.limits, limit):,}); the source has more rows."
                 )
+                rows.shortfall = Shortfall("limit")
                 return
             rows_left -= len(table)
             bytes_left -= size

@@ -8,6 +8,7 @@ import pyarrow as pa
 from tools.core.doubt import Doubt
 from tools.core.problem import Problem
 from tools.core.rows import Rows
+from tools.core.shortfall import Cause, Shortfall
 from tools.readers.json.flatten import Flattener, numbers_as_text
 from tools.readers.json.records import ABSENT, at
 from tools.sources.api.ask import Ask
@@ -86,28 +87,30 @@ class Reading:
         try:
             for page in repeats.skipped(pages):
                 if self._pages == self._max_pages and len(page):
-                    return self._conclude(cut)
+                    return self._conclude(cut, "limit")
                 yield page, self._take(page, last)
                 last = page
                 if page.error:
-                    return self._conclude(page.error.message)
+                    return self._conclude(page.error.message, "failed")
                 if page.status:
-                    return self._conclude(f"The API gave no records, and an unknown status: {page.status}.")
+                    return self._conclude(
+                        f"The API gave no records, and an unknown status: {page.status}.", "failed"
+                    )
                 if self._pages == self._max_pages and self._sign_of_more(page):
-                    return self._conclude(cut)
+                    return self._conclude(cut, "limit")
         except Problem as problem:
             if not self._count:
                 raise
             self.rows.notes += filter(None, [problem.hint])
-            return self._conclude(f"Page {self._pages + self._empty + 1} failed. {problem.message}")
+            return self._conclude(f"Page {self._pages + self._empty + 1} failed. {problem.message}", "failed")
         assert last is not None
         counted = pages if isinstance(pages, OffsetPages) else None
         if counted and (zero := counted.short_zero) and zero.fingerprint not in repeats.seen:
             if self._pages == self._max_pages:
-                return self._conclude(cut)
+                return self._conclude(cut, "limit")
             yield zero, self._take(zero, None)
         came_back = isinstance(pages, CursorPages) and pages.came_back
-        return self._conclude(self._gap_at_end(last, repeats.held, counted, came_back))
+        return self._conclude(self._gap_at_end(last, repeats.held, counted, came_back), "more")
 
     def _gap_at_end(
         self, last: Page, held: list[Page], counted: OffsetPages | None, came_back: bool
@@ -242,15 +245,18 @@ class Reading:
         self.rows.fields |= {"paging": advice.paging.written} if advice.paging else {}
         return False
 
-    def _conclude(self, gap: str | None) -> None:
+    def _conclude(self, gap: str | None, cause: Cause) -> None:
         if self._repeats:
             self.rows.notes.append(f"Left out {self._repeats} records that the page before also held.")
         twice = self._keys.repeated() if self._pages > 1 else 0
         if twice:
             doubled = f"{twice:,} of the records came twice, by {', '.join(self._keys.names)}"
             self.rows.doubts.append(Doubt("records_twice", f"{doubled}; both are kept."))
+        total = self._expected if self._expected and self._expected > self._count else None
+        # A page that called itself partial has set a gap already.
+        self.rows.shortfall = Shortfall(cause if gap or self.rows.gap else "moved", total)
         if gap:
-            of = f" of {self._expected:,}" if self._expected and self._expected > self._count else ""
+            of = f" of {total:,}" if total else ""
             self.rows.gap = f"Only {self._count:,}{of} rows were read. {gap}"
         elif self._exceeds_total():
             self.rows.gap = f"Read {self._count:,} rows, though the API states a total of {self._total:,}."

@@ -13,6 +13,7 @@ from tools.core.names import distinct
 from tools.core.problem import Problem
 from tools.core.rows import Rows
 from tools.core.settings import Limits
+from tools.core.shortfall import Shortfall
 from tools.net.body import MB
 from tools.net.masks import Masks
 from tools.readers.document import Document, PageTable
@@ -71,6 +72,7 @@ def as_rows(answer: types.CallToolResult, masks: Masks, max_mb: float) -> Rows:
         note = f"Left out what is not text: {', '.join(unread)}."
         (main.notes if texts else gaps).append(note)
     main.gap = " ".join(dict.fromkeys(filter(None, gaps))) or None
+    main.shortfall = Shortfall("more")
     if tables and found.prose:
         main.fields["text"] = clipped(
             " ".join(" ".join(found.prose)[: 10 * _SHOWN_CHARS].split()), _SHOWN_CHARS
@@ -78,7 +80,7 @@ def as_rows(answer: types.CallToolResult, masks: Masks, max_mb: float) -> Rows:
     main.tables = others[:_MOST_TABLES] + ([passages] if tables and found.prose else [])
     outlines = [Outline(each.fields.get("title", ""), _names(each), [[None]]) for each in main.tables]
     for each, landmark in zip(main.tables, landmarks(outlines), strict=True):
-        each.landmark, each.gap = landmark, main.gap
+        each.landmark, each.gap, each.shortfall = landmark, main.gap, main.shortfall
     return main
 
 

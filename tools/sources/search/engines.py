@@ -13,6 +13,7 @@ from tools.core.context import SourceContext
 from tools.core.extras import needs_extra
 from tools.core.problem import Problem
 from tools.core.rows import Rows
+from tools.core.shortfall import Shortfall
 from tools.net.client import HttpClient
 from tools.net.response import HttpResponse
 from tools.net.routes import environment_bundle, environment_proxy
@@ -55,7 +56,7 @@ class Engine(ABC):
                 break
         schema = pa.schema([(name, pa.string()) for name in Hit._fields])
         table = pa.Table.from_pylist([hit._asdict() for hit in hits.values()][:limit], schema)
-        return Rows([table], gap, list(dict.fromkeys(self.notes)))
+        return Rows([table], gap, list(dict.fromkeys(self.notes)), shortfall=Shortfall("failed"))
 
     async def send(self, method: str, default: str, path: str, **options: Any) -> HttpResponse:
         """The configured URL may be the engine's root, or the whole address of its search."""

@@ -47,11 +47,11 @@ _SHOWN = "not(ancestor::w:moveFrom or ancestor::*[local-name() = 'Fallback'])"
 class FolderFeed(Feed):
     heading = "heading"
 
-    def __init__(self, root: Path, encoding: str | None, reports: Path) -> None:
+    def __init__(self, root: Path, encoding: str | None, reports: list[Path]) -> None:
         self.identity = f"{root.name} {encoding} {root}"
         self._root, self._encoding = root.resolve(), encoding
         # Our own reports are no evidence, and on a team's server they are other users'.
-        self._passed_over = {reports.resolve(), reports.resolve() / "users"}
+        self._passed_over = {each.resolve() / inner for each in reports for inner in ("", "users")}
 
     def look(self, context: SourceContext, folder: Path) -> AbstractContextManager[Look]:
         stamps: dict[Path, str] = {}

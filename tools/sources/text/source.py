@@ -105,5 +105,5 @@ class TextSource(Source):
         if settings.path.is_dir():
             from tools.sources.text.documents import FolderFeed
 
-            return FolderFeed(settings.path, settings.encoding, self.sources.config.reports)
+            return FolderFeed(settings.path, settings.encoding, self.sources.config.report_folders)
         return FileFeed(settings.path, settings, where)

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from tools.core.rows import Rows
 from tools.core.settings import Limits
+from tools.core.shortfall import Shortfall
 from tools.readers.document import Document
 from tools.readers.passages import Passage
 from tools.sources.web.tables import listing_rows, table_rows
@@ -33,6 +34,7 @@ def as_rows(document: Document, find: str | None, limits: Limits) -> Rows:
     table = pa.table(columns)
     stated = {"title": document.title, "author": document.author, "date": document.date}
     rows = Rows([table], document.gap, [*document.notes], {k: v for k, v in stated.items() if v})
+    rows.shortfall = Shortfall("unreadable")
     rows.tables = [*table_rows(document.tables[:MAX_TABLES]), *map(listing_rows, document.listings)]
     if len(document.tables) > MAX_TABLES:
         rows.notes.append(f"Stored the first {MAX_TABLES} of {len(document.tables)} tables.")
