@@ -10,7 +10,7 @@ _LENGTHS = {"day": (0, 1), "week": (0, 7), "month": (1, 0), "quarter": (3, 0), "
 _UNIT = f"({'|'.join(_LENGTHS)})"
 _SHIFTS = {"last": -1, "previous": -1, "this": 0, "next": 1}
 _PERIOD = re.compile(rf"(?:(start|beginning|end) of )?({'|'.join(_SHIFTS)}) {_UNIT}")
-_AGO = re.compile(rf"([0-9]{{1,4}}) {_UNIT}s? ago")
+_AGO = re.compile(rf"(?:(start|beginning|end) of )?([0-9]{{1,4}}) {_UNIT}s? ago")
 _CALENDAR = re.compile(r"([0-9]{4})[-/.年]([0-9]{1,2})[-/.月]([0-9]{1,2})日?")
 _DAYS = {"today": 0, "今天": 0, "yesterday": -1, "昨天": -1, "tomorrow": 1, "明天": 1}
 _ZH_UNITS = {"天": "day", "日": "day", "周": "week", "月": "month", "季度": "quarter", "年": "year"}
@@ -24,7 +24,7 @@ _ZH_SHIFTS = {
     "明": "next",
 }
 _ZH_PERIOD = re.compile(f"([{''.join(_ZH_SHIFTS)}])一?个?(周|月|季度|年)份?(初|[末底])?")
-_ZH_AGO = re.compile(f"([0-9]{{1,4}}) ?个?({'|'.join(_ZH_UNITS)})前")
+_ZH_AGO = re.compile(f"([0-9]{{1,4}}) ?个?({'|'.join(_ZH_UNITS)})前(?:的?[周月季年]?度?(初|[末底]))?")
 _ZH_LAST = re.compile(f"(?:最?近|过去) ?([0-9]{{1,4}}) ?个?({'|'.join(_ZH_UNITS)})")
 
 
@@ -47,7 +47,8 @@ def in_english(text: str) -> str:
     if zh := _ZH_PERIOD.fullmatch(phrase):
         phrase = f"{'end of ' if zh[3] in ('末', '底') else ''}{_ZH_SHIFTS[zh[1]]} {_ZH_UNITS[zh[2]]}"
     if zh := _ZH_AGO.fullmatch(phrase):
-        phrase = f"{zh[1]} {_ZH_UNITS[zh[2]]}s ago"
+        edge = {None: "", "初": "start of "}.get(zh[3], "end of ")
+        phrase = f"{edge}{zh[1]} {_ZH_UNITS[zh[2]]}s ago"
     if zh := _ZH_LAST.fullmatch(phrase):
         phrase = f"last {zh[1]} {_ZH_UNITS[zh[2]]}s"
     return phrase
@@ -60,14 +61,19 @@ def _relative_date(text: str, today: date) -> date | None:
         return today + timedelta(days=_DAYS[phrase])
     if ago := _AGO.fullmatch(phrase):
         try:
-            return moved(today, -int(ago[1]), ago[2])
+            day = moved(today, -int(ago[2]), ago[3])
+            return _edge(ago[1], ago[3], day) if ago[1] else day
         except ValueError:  # before the year 1
             return None
     if period := _PERIOD.fullmatch(phrase):
         edge, shift, unit = period.groups()
-        start = moved(start_of(unit, today), _SHIFTS[shift], unit)
-        return moved(start, 1, unit) - timedelta(days=1) if edge == "end" else start
+        return _edge(edge, unit, moved(today, _SHIFTS[shift], unit))
     return None
+
+
+def _edge(edge: str | None, unit: str, day: date) -> date:
+    start = start_of(unit, day)
+    return moved(start, 1, unit) - timedelta(days=1) if edge == "end" else start
 
 
 def moved(day: date, count: int, unit: str) -> date:

@@ -1,10 +1,11 @@
-"""Turns a recipe's `:name` parameters into a driver's placeholders. Values never enter the text."""
+"""Turns `:name` parameters into a driver's placeholders. Values never enter the text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from itertools import pairwise
 from typing import Literal
 
 from tools.sql.guard.statement import Statement
+from tools.sql.guard.tokens import Token
 
 Marker = Literal["$", "?", "%s", ":", "@"]
 
@@ -18,7 +19,7 @@ def bind(
     see the same placeholder in SELECT and GROUP BY to take two expressions for one.
     """
     params = params or {}
-    places = list(_places(statement, params))
+    places = list(places_of(params, statement.text, statement.tokens))
     if not places:
         return statement.text, []
     names = [name for name, _, _ in places]
@@ -39,10 +40,11 @@ def bind(
     return "".join([*pieces, between(position, None)]), [params[name] for name in names]
 
 
-def _places(statement: Statement, params: Mapping[str, object]) -> Iterator[tuple[str, int, int]]:
-    for colon, name in pairwise(statement.tokens):
+def places_of(params: Container[str], sql: str, tokens: list[Token]) -> Iterator[tuple[str, int, int]]:
+    """Each `:name` among `params`, with its start and end."""
+    for colon, name in pairwise(tokens):
         if colon[:2] == ("symbol", ":") and colon.end == name.start and name.kind == "word":
             # A colon that touches a value is a slice or a struct's key: a[1:n], {'k':v}.
-            before = statement.text[colon.start - 1]
+            before = sql[colon.start - 1 : colon.start] or " "
             if name.text in params and not (before.isalnum() or before in "_'\")]"):
                 yield name.text, colon.start, name.end
