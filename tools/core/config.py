@@ -125,6 +125,11 @@ class Config:
         """One table, such as `sources.shop`, with `${NAME}` filled in. A missing secret is `unavailable`."""
         return validated(model, self._expand(dict(table), where), where, self.folder)
 
+    def variables_outside_dotenv(self) -> list[str]:
+        """The `${NAME}`s that a program lacks when it is started with a bare environment, as by cron."""
+        named = _VARIABLE.findall(str([self.sources, self.channels, self.users, self.http]))
+        return [name for name in dict.fromkeys(named) if not self._dotenv.get(name)]
+
     @cached_property
     def _dotenv(self) -> Mapping[str, str | None]:
         from dotenv import dotenv_values

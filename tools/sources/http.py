@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
@@ -15,13 +14,6 @@ if TYPE_CHECKING:
     from tools.net.client import HttpClient
 
 
-def _is_http(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise ValueError("it must start with http:// or https:// and a host")
-    return url
-
-
 def _is_domain(entry: str) -> str:
     from tools.net.urls import Domain
 
@@ -29,7 +21,6 @@ def _is_domain(entry: str) -> str:
     return entry
 
 
-HttpUrl = Annotated[str, AfterValidator(_is_http)]
 DomainEntry = Annotated[str, AfterValidator(_is_domain)]
 
 

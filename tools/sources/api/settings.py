@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from tools.core.settings import Settings
-from tools.sources.http import DomainEntry, HttpSettings, HttpUrl
+from tools.core.settings import HttpUrl, Settings
+from tools.sources.http import DomainEntry, HttpSettings
 
 
 class Paging(Settings):

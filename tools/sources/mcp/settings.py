@@ -4,8 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from tools.core.settings import ConfigPath, SourceSettings
-from tools.sources.http import HttpUrl
+from tools.core.settings import ConfigPath, HttpUrl, SourceSettings
 
 
 class McpSettings(SourceSettings):

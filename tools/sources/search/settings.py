@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from tools.core import secrets
-from tools.sources.http import HttpUrl
+from tools.core.settings import HttpUrl
 from tools.sources.web.source import PageSettings
 
 
