@@ -18,6 +18,9 @@ from tools.results.store import Store
 from tools.results.thread import Entry
 from tools.runtime.tool import Role, Tool
 
+BLANK = "blank_columns"
+"""Among an origin's `fields`: the columns that a replay left empty, as they depend on a source that failed."""
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -52,6 +55,10 @@ class Gathered:
     footings: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """In a replay, what each sentence of commentary rested on then."""
     written: date | None = None
+    names: Mapping[str, str] = field(default_factory=dict)
+    """In a revision, the step that each of the earlier report's handles came from."""
+    answered: Collection[str] = ()
+    """In a revision, the sources that had answered since they last failed."""
     _results: dict[str, Result] = field(default_factory=dict)
     _made_up: dict[str, dict[str, MadeUp]] = field(default_factory=dict)
 
@@ -60,10 +67,18 @@ class Gathered:
         """For each handle, the reply that showed or listed it."""
         return {handle: entry.reply for entry in self.entries for handle in entry.handles}
 
+    @property
+    def step_of(self) -> Mapping[str, str]:
+        """By handle, the names that results already have in a recipe."""
+        return self.names or {handle: name for name, handle in (self.steps or {}).items() if handle}
+
     def absent(self, drawn_on: Collection[str]) -> set[str]:
         """The sources that gave the report nothing, and have not answered since they failed."""
-        latest = {entry.source: entry for entry in self.entries if entry.handles or entry.is_outage}
-        answered = {source for source, entry in latest.items() if entry.handles}
+        latest: dict[str | None, bool] = dict.fromkeys(self.answered, True) | {
+            entry.source: bool(entry.handles) for entry in self.entries if entry.handles or entry.is_outage
+        }
+        answered = {source for source, gave_rows in latest.items() if gave_rows}
+        drawn_on = set(drawn_on) - self._only_stood_in_for()
         return {
             each.source
             for each in self.failures
@@ -71,6 +86,17 @@ class Gathered:
             and each.state != "earlier"
             and (each.state == "step" or each.source not in answered)
         }
+
+    def _only_stood_in_for(self) -> set[str | None]:
+        origins = [
+            o for each in self._results.values() for o in (each.origin, *each.origin.ancestors.values())
+        ]
+        real = {each.source for each in origins if BLANK not in each.fields}
+        return {each.source for each in origins} - real
+
+    def require_filled(self, result: Result, column: str) -> None:
+        if column in result.origin.fields.get(BLANK, ()):
+            raise NoValue(f"{column} depends on a step that gave no result.")
 
     def named(self, name: str) -> Result:
         """The result that a reference names."""
