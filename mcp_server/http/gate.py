@@ -1,6 +1,5 @@
 """Checks Host, Origin and the token of every request, and says who it is from."""
 
-import ipaddress
 import logging
 import socket
 
@@ -16,6 +15,7 @@ from mcp_server.http.access import Access
 from mcp_server.http.oidc import RefusedToken
 from tools.core.caller import Caller
 from tools.core.problem import Problem
+from tools.net.addresses import is_this_machine
 from tools.service import Service
 from tools.service.audit import Refusals
 
@@ -29,7 +29,7 @@ class Gate:
     def __init__(self, service: Service, host: str) -> None:
         self._service, self._host = service, host
         self._refusals = Refusals(service.home)
-        self._needs_token = not _is_loopback(host)
+        self._needs_token = not is_this_machine(host)
         if self._needs_token and service.setup.problem:
             raise service.setup.problem
         self._access = Access(service.setup.config)
@@ -110,13 +110,6 @@ class Gate:
                 ],
             )
         )
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _error(status: int, message: str, headers: dict[str, str] | None = None) -> Response:

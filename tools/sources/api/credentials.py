@@ -1,15 +1,14 @@
 """An API's headers, query keys and tokens, and keeping them out of what it sends back."""
 
 from time import monotonic
-from urllib.parse import quote_plus
 
 import anyio
 import httpx
 
-from tools.core.problem import Problem
 from tools.net.client import HttpClient, basic_auth
 from tools.net.masks import Masks
-from tools.sources.api.settings import ApiSettings, OAuth2
+from tools.net.oauth2 import request_token
+from tools.sources.api.settings import ApiSettings
 
 _RENEW_AT = 0.9  # of a token's life
 
@@ -40,24 +39,7 @@ class Credentials:
             return None
         async with self._renewing:
             if self._token == rejected or monotonic() >= self._expires:
-                await self._renew(self._oauth2, seconds)
+                grant = await request_token(self._oauth2, self._http, seconds)
+                self._token, self._expires = grant.token, monotonic() + grant.lasts_s * _RENEW_AT
+                self.masks.add(self._token)
             return self._token
-
-    async def _renew(self, oauth2: OAuth2, seconds: float) -> None:
-        form = {"grant_type": "client_credentials"}
-        form |= oauth2.model_dump(include={"scope", "audience"}, exclude_none=True)
-        # RFC 6749 has servers accept Basic, yet some read only the form.
-        header = basic_auth(quote_plus(oauth2.client_id), quote_plus(oauth2.client_secret))
-        reply = await self._http.request("POST", oauth2.token_url, seconds=seconds, headers=header, data=form)
-        if reply.status in (400, 401):
-            form |= oauth2.model_dump(include={"client_id", "client_secret"})
-            reply = await self._http.request("POST", oauth2.token_url, seconds=seconds, data=form)
-        grant = reply.json() if reply.status == 200 else None
-        if not isinstance(grant, dict) or not grant.get("access_token"):
-            raise Problem.unavailable(
-                f"{reply.url.host} gave no OAuth2 token (status {reply.status}).",
-                hint="Check token_url, client_id, client_secret and scope under oauth2.",
-            )
-        self._token = str(grant["access_token"])
-        self._expires = monotonic() + float(grant.get("expires_in") or 3600) * _RENEW_AT
-        self.masks.add(self._token)

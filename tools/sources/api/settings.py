@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from tools.core.settings import HttpUrl, Settings
+from tools.net.oauth2 import OAuth2
 from tools.sources.http import DomainEntry, HttpSettings
 
 
@@ -33,14 +34,6 @@ class Paging(Settings):
 class Basic(Settings):
     username: str
     password: str = ""
-
-
-class OAuth2(Settings):
-    token_url: HttpUrl
-    client_id: str
-    client_secret: str
-    scope: str | None = None
-    audience: str | None = None
 
 
 class Endpoint(Settings):
