@@ -86,9 +86,18 @@ class Channel(ABC):
     def destination(self) -> str:
         """Differs whenever the readers may. It can hold a secret, and is only ever hashed."""
 
+    @property
+    def terms(self) -> list[str]:
+        """The settings that decide who reads what. An approval that lasts ends when they change."""
+        return [self.settings.kind, self.destination, *sorted(self.recipients)]
+
     @abstractmethod
     def pack(self, saved: SavedReport) -> Parcel:
         """Blocks. The same report gives the same parcel."""
+
+    @abstractmethod
+    def pack_notice(self, title: str, lines: list[str]) -> Parcel:
+        """A few short lines of plain text, in place of a report."""
 
     @abstractmethod
     async def send(self, parcel: Parcel, attempt: Attempt) -> None:

@@ -8,11 +8,13 @@ from tools.core.problem import Problem
 from tools.delivery.channel import Channel
 
 KINDS = {
+    "dingtalk": "tools.delivery.dingtalk:DingTalkChannel",
     "email": "tools.delivery.mail:MailChannel",
     "feishu": "tools.delivery.feishu:FeishuChannel",
     "lark": "tools.delivery.feishu:FeishuChannel",
     "slack": "tools.delivery.slack:SlackChannel",
     "webhook": "tools.delivery.webhook:WebhookChannel",
+    "wecom": "tools.delivery.wecom:WeComChannel",
 }
 
 

@@ -27,7 +27,7 @@ class Send(BaseModel):
     """A hash, as a webhook's address is a secret."""
     recipients: list[str]
     fingerprint: str
-    confirmed_by: Literal["person", "unattended"]
+    confirmed_by: Literal["person", "unattended", "schedule"]
     outcome: Outcome = "unknown"
     """Written as unknown before the send, which is what it stays if the process dies."""
     error: str = ""
@@ -46,8 +46,8 @@ class Record(BaseModel):
 
 
 class Ledger:
-    def __init__(self, folder: Path, report: str) -> None:
-        self.path = folder / f"{file_name_for(report)}.json"
+    def __init__(self, user_folder: Path, report: str) -> None:
+        self.path = user_folder / "sends" / f"{file_name_for(report)}.json"
         self._report = report
 
     def read(self) -> Record:

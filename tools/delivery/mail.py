@@ -1,6 +1,5 @@
 """E-mail over SMTP."""
 
-import ipaddress
 import re
 import smtplib
 import ssl
@@ -17,14 +16,17 @@ from anyio.to_thread import run_sync
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from tools.core.problem import Problem
+from tools.delivery.attachments import Formats, attachments
 from tools.delivery.channel import Attempt, Channel, ChannelSettings, Parcel
 from tools.delivery.wording import one_line
+from tools.net.addresses import is_this_machine
+from tools.net.client import HttpClient
+from tools.net.oauth2 import OAuth2, request_token
 from tools.publish import outline
-from tools.publish.folder import export
-from tools.publish.formats import FORMATS, format_named
+from tools.publish.formats import FORMATS
 from tools.publish.lines import plain_lines
 from tools.publish.render.html import mail_html
-from tools.publish.saved import SavedReport, read_part
+from tools.publish.saved import SavedReport
 
 # Not xlsx, which holds the evidence beyond what the report shows.
 _USUALLY_ATTACHED = ("html", "pdf", "docx", "pptx")
@@ -48,13 +50,6 @@ def _listed(given: object) -> object:
     return [each for each in re.split(r"([^@]*@[^,;，；]*)[,;，；]?", given) if each.strip()]
 
 
-def _format(word: str) -> str:
-    try:
-        return format_named(word)
-    except Problem as problem:
-        raise ValueError(str(problem)) from None
-
-
 Mailbox = Annotated[str, AfterValidator(lambda text: str(_address(text)))]
 Mailboxes = Annotated[list[Mailbox], BeforeValidator(_listed)]
 
@@ -66,8 +61,9 @@ class MailSettings(ChannelSettings):
     cc: Mailboxes = Field(default_factory=list)
     username: str = ""
     password: str = ""
+    oauth2: OAuth2 | None = None
     require_tls: bool = True
-    attach: list[Annotated[str, AfterValidator(_format)]] | None = None
+    attach: Formats | None = None
 
     @field_validator("url")
     @classmethod
@@ -92,6 +88,10 @@ class MailChannel(Channel):
         return " ".join(sorted(self._mailboxes)).lower()
 
     @property
+    def terms(self) -> list[str]:
+        return [*super().terms, self.settings.url.rpartition("@")[2], str(self.settings.attach)]
+
+    @property
     def _mailboxes(self) -> list[str]:
         return list(dict.fromkeys(_address(each).addr_spec for each in self.recipients))
 
@@ -105,26 +105,35 @@ class MailChannel(Channel):
         formats = self.settings.attach
         if formats is None:
             formats = [name for name in _USUALLY_ATTACHED if name in saved.files]
-        paths = [export(saved, name) for name in formats]
-        # The mail library decodes =?…?= in a subject, line breaks and all.
-        subject = one_line(report.title).replace("=?", "= ?")
-        return Parcel(subject, parts, {one_line(path.name): read_part(path) for path in paths})
+        return Parcel(_subject(report.title), parts, attachments(saved, formats))
+
+    def pack_notice(self, title: str, lines: list[str]) -> Parcel:
+        return Parcel(_subject(title), {"text": "\n".join(lines).encode()})
 
     async def send(self, parcel: Parcel, attempt: Attempt) -> None:
-        await run_sync(self._send, parcel, attempt)
+        await run_sync(self._send, parcel, attempt, await self._token())
 
     async def check(self) -> str:
-        return await run_sync(self._check)
+        return await run_sync(self._check, await self._token())
 
-    def _check(self) -> str:
-        with self._session() as server:
+    async def _token(self) -> str | None:
+        if not self.settings.oauth2:
+            return None
+        http = HttpClient(ca_bundle=self.settings.ca_bundle)
+        try:
+            return (await request_token(self.settings.oauth2, http, self.settings.timeout_s)).token
+        finally:
+            await http.close()
+
+    def _check(self, token: str | None) -> str:
+        with self._session(token) as server:
             self._name_recipients(server, [])
             secured = "over TLS" if isinstance(server.sock, ssl.SSLSocket) else "without TLS"
             return f"accepts the sender and every recipient, {secured}"
 
-    def _send(self, parcel: Parcel, attempt: Attempt) -> None:
+    def _send(self, parcel: Parcel, attempt: Attempt, token: str | None) -> None:
         content = self._message(parcel, attempt.key).as_bytes()
-        with self._session() as server:
+        with self._session(token) as server:
             self._name_recipients(server, [f"SIZE={len(content)}"] if server.has_extn("size") else [])
             attempt.in_doubt = True
             try:
@@ -152,7 +161,8 @@ class MailChannel(Channel):
         message["Message-ID"] = f"<{key}@{sender.domain}>"
         message["Auto-Submitted"] = "auto-generated"
         message.set_content(parcel.parts["text"].decode())
-        message.add_alternative(parcel.parts["html"].decode(), subtype="html")
+        if "html" in parcel.parts:
+            message.add_alternative(parcel.parts["html"].decode(), subtype="html")
         page = cast(MIMEPart, message.get_body(("html",)))
         for name, image in parcel.parts.items():
             if name.startswith("chart-"):
@@ -166,27 +176,29 @@ class MailChannel(Channel):
         return message
 
     @contextmanager
-    def _session(self) -> Iterator[smtplib.SMTP]:
+    def _session(self, token: str | None) -> Iterator[smtplib.SMTP]:
         url, setting = urlsplit(self.settings.url), f"channels.{self.name}"
         try:
             with closing(self._connect(url)) as server:
                 self._secure(server, url)
-                if user := self.settings.username or unquote(url.username or ""):
-                    server.login(user, self.settings.password or unquote(url.password or ""))
+                self._sign_in(server, url, token)
                 yield server
                 with suppress(OSError):  # the mail is accepted, whatever comes of the goodbye
                     server.quit()
-        except (smtplib.SMTPAuthenticationError, UnicodeEncodeError):
+        except UnicodeEncodeError:
             raise Problem.unavailable(
-                f"{url.hostname} did not accept the user name and password.",
-                hint=f"Check them in {setting}. Many providers need an app password.",
+                "The user name and password may hold only ASCII characters.", f"Check them in {setting}."
+            ) from None
+        except smtplib.SMTPAuthenticationError as error:
+            given = "OAuth token" if token else "user name and password"
+            raise Problem.unavailable(
+                f"{url.hostname} did not accept the {given}: {_answer(error)}.",
+                _sign_in_hint(_answer(error), setting, by_token=bool(token)),
             ) from None
         except smtplib.SMTPResponseException as error:
-            said = error.smtp_error
-            reason = one_line(said if isinstance(said, str) else said.decode(errors="replace")).rstrip(".")
             hint = "Try again later." if error.smtp_code < 500 else f"Check {setting}."
             hint = f"Attach less, with {setting}.attach." if error.smtp_code == 552 else hint
-            raise Problem.unavailable(f"{url.hostname} answered {error.smtp_code} {reason}.", hint) from None
+            raise Problem.unavailable(f"{url.hostname} answered {_answer(error)}.", hint) from None
         except ssl.SSLCertVerificationError as error:
             raise Problem.unavailable(
                 f"The certificate of {url.hostname} is not trusted: {error.verify_message}.",
@@ -197,6 +209,20 @@ class MailChannel(Channel):
                 f"Mail through {url.hostname} failed: {str(error).rstrip('.')}.",
                 hint=f"Check {setting}.url. Port 465 takes smtps://; 587 and 25 take smtp://.",
             ) from None
+
+    def _sign_in(self, server: smtplib.SMTP, url: SplitResult, token: str | None) -> None:
+        user = self.settings.username or unquote(url.username or "")
+        if token:
+            proof = f"user={user or _address(self.settings.sender).addr_spec}\1auth=Bearer {token}\1\1"
+            # A challenge after the proof is a refusal, whose reason comes once it has an empty answer.
+            server.auth("XOAUTH2", lambda challenge=None: "" if challenge else proof)
+        elif user:
+            if server.esmtp_features.get("auth", "").split() == ["XOAUTH2"]:
+                raise Problem.unavailable(
+                    f"{url.hostname} takes no passwords.",
+                    f"Set channels.{self.name}.oauth2 in place of password.",
+                )
+            server.login(user, self.settings.password or unquote(url.password or ""))
 
     def _connect(self, url: SplitResult) -> smtplib.SMTP:
         # Without our own name for it, smtplib waits on DNS for this machine's.
@@ -212,7 +238,7 @@ class MailChannel(Channel):
         if server.has_extn("starttls"):
             server.starttls(context=self._tls())
             server.ehlo_or_helo_if_needed()
-        elif self.settings.require_tls and not _is_this_machine(url.hostname or ""):
+        elif self.settings.require_tls and not is_this_machine(url.hostname or ""):
             raise Problem.refused(
                 f"{url.hostname} offers no TLS, so the report and any password would travel in the clear.",
                 hint=f"Use smtps://, or set channels.{self.name}.require_tls = false for a trusted network.",
@@ -225,14 +251,31 @@ class MailChannel(Channel):
         return context
 
 
+def _subject(title: str) -> str:
+    # The mail library decodes =?…?= in a subject, line breaks and all.
+    return one_line(title).replace("=?", "= ?")
+
+
+def _answer(error: smtplib.SMTPResponseException) -> str:
+    said = error.smtp_error
+    reason = one_line(said if isinstance(said, str) else said.decode(errors="replace"))
+    return f"{error.smtp_code} {reason.rstrip('.')}"
+
+
+def _sign_in_hint(answer: str, setting: str, *, by_token: bool) -> str:
+    if by_token:
+        return (
+            f"Check {setting}.oauth2.scope and username. In Microsoft 365, the app needs SMTP.SendAsApp and "
+            "rights to the mailbox, and the mailbox needs Authenticated SMTP turned on."
+        )
+    if "5.7.139" in answer or "5.7.30" in answer:
+        return (
+            f"Microsoft 365 has turned passwords off by default. Set {setting}.oauth2 in place of password."
+        )
+    return f"Check them in {setting}. Many providers need an app password."
+
+
 def _expect(answer: tuple[int, bytes], what: str) -> None:
     code, said = answer
     if not 200 <= code < 300:
         raise smtplib.SMTPResponseException(code, f"for {what}: {said.decode(errors='replace')}")
-
-
-def _is_this_machine(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

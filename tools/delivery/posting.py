@@ -10,9 +10,10 @@ import httpx
 from pydantic import AfterValidator
 
 from tools.core import secrets
-from tools.core.compact import compact
+from tools.core.compact import clipped, compact
 from tools.core.problem import Problem
 from tools.delivery.channel import Attempt, Channel, ChannelSettings
+from tools.delivery.wording import one_line
 from tools.net.client import HttpClient
 from tools.net.response import HttpResponse
 
@@ -21,6 +22,7 @@ _TRIES = 4
 _FIRST_WAIT_S = 1.0
 _GATEWAY_GAVE_UP = (502, 504)  # the service behind it may have done the work all the same
 _SECRET_LENGTH = 16
+_LONGEST_REASON = 400
 
 
 def _secret_address(text: str) -> str:
@@ -70,7 +72,11 @@ class HttpChannel(Channel):
             if number == _TRIES - 1 or monotonic() + wait > ends:
                 break
             await anyio.sleep(wait)
-        raise Problem.unavailable(f"{reply.url.host} is limiting our rate.", f"Try again in {wait:.0f} s.")
+        asked = _asked_wait(reply)
+        raise Problem.unavailable(
+            _saying(f"{reply.url.host} is limiting our rate", self.reason(reply)),
+            f"Try again in {asked:.0f} s." if asked else "Try again in a few minutes.",
+        )
 
     async def reach(self, url: str) -> str:
         """Asks the host for its front page, since any request to the hook itself might set it off."""
@@ -79,10 +85,13 @@ class HttpChannel(Channel):
             await self._once("GET", str(front), Attempt(""), {})
         return f"{front.host} answers; only a send tests the address itself"
 
+    def reason(self, reply: HttpResponse) -> str:
+        """The service's own words for a refusal."""
+        return said_by(reply)
+
     def failure(self, reply: HttpResponse, said: str, hint: str = "") -> Problem:
-        said = " ".join(said.split())[:200].rstrip(".")
         return Problem.unavailable(
-            f"{reply.url.host} answered {reply.status}{': ' if said else ''}{said}.",
+            _saying(f"{reply.url.host} answered {reply.status}", said),
             hint or f"Check channels.{self.name} in the config, or try again later.",
         )
 
@@ -110,7 +119,7 @@ class HttpChannel(Channel):
         finally:
             await client.close()
         if reply.status in _GATEWAY_GAVE_UP:
-            raise self.failure(reply, "")
+            raise self.failure(reply, self.reason(reply))
         attempt.in_doubt = False
         return reply
 
@@ -150,6 +159,12 @@ def json_object(reply: HttpResponse) -> dict[str, Any]:
 
 def said_by(reply: HttpResponse) -> str:
     return "" if reply.text.lstrip().startswith("<") else reply.text
+
+
+def _saying(ours: str, theirs: str) -> str:
+    # Masked before it is cut, as half a secret would not be recognised.
+    theirs = clipped(secrets.scrub(" ".join(one_line(theirs).split())), _LONGEST_REASON).rstrip(".")
+    return f"{ours}: {theirs}." if theirs else f"{ours}."
 
 
 def _asked_wait(reply: HttpResponse) -> float | None:

@@ -28,6 +28,8 @@ class Flags:
     again: bool = False
     may_wait: bool = False
     """Whether a send that nobody confirms now is kept for a person to approve later."""
+    is_scheduled: bool = False
+    """With `yes`: a person has approved this recipe for these recipients, in place of `unattended`."""
 
 
 async def deliver(call: Call, report: str, channel_name: str, flags: Flags) -> Reply:
@@ -38,10 +40,10 @@ async def deliver(call: Call, report: str, channel_name: str, flags: Flags) -> R
             "`latest` may be another job's report by now, so it is not sent unseen.",
             hint=f"Write and send in one step: sourcebrief run RECIPE --send {channel.name}",
         )
-    if flags.yes:
+    if flags.yes and not flags.is_scheduled:
         channel.require_unattended()
     saved = await run_sync(open_report, call.workspace.reports, report, call.caller.sources)
-    ledger = Ledger(call.workspace.folder / "sends", saved.id)
+    ledger = Ledger(call.workspace.folder, saved.id)
     destination = hashlib.sha256(channel.destination.encode()).hexdigest()[:32]
     reply: Reply = {"report": saved.id, "channel": channel.name}
     again = command_line("send", saved.id, channel.name, "--again", "--config", str(call.config.path))
@@ -52,7 +54,8 @@ async def deliver(call: Call, report: str, channel_name: str, flags: Flags) -> R
         return reply | _not_again(standing, again)
 
     parcel = await run_sync(channel.pack, saved)
-    lines = summary(saved, channel, parcel, again=standing is not None)
+    fingerprint = parcel.fingerprint(channel.destination)
+    lines = summary(saved, channel, parcel, fingerprint, again=standing is not None)
     reply["summary"] = lines
     if flags.yes:
         if saved.report.objections and not flags.allow_missing:
@@ -79,8 +82,8 @@ async def deliver(call: Call, report: str, channel_name: str, flags: Flags) -> R
         channel=channel.name,
         destination=destination,
         recipients=channel.recipients,
-        fingerprint=parcel.fingerprint(channel.destination),
-        confirmed_by="unattended" if flags.yes else "person",
+        fingerprint=fingerprint,
+        confirmed_by="schedule" if flags.is_scheduled else "unattended" if flags.yes else "person",
     )
     # Given up half-way, a send would stay in doubt. Each of its steps has its own time limit.
     with anyio.CancelScope(shield=True):

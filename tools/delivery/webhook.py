@@ -42,6 +42,10 @@ class WebhookChannel(HookChannel):
         }
         return Parcel(one_line(report.title), {"body": as_json(body)})
 
+    def pack_notice(self, title: str, lines: list[str]) -> Parcel:
+        text = defused(" ".join([title, *lines]))
+        return Parcel(title, {"body": as_json({"format": 1, "title": title, "text": text, "notice": lines})})
+
     async def send(self, parcel: Parcel, attempt: Attempt) -> None:
         body = parcel.parts["body"]
         headers = JSON | self.settings.headers | {"Idempotency-Key": attempt.key}

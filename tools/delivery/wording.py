@@ -41,7 +41,9 @@ def one_line(text: str) -> str:
     return _CONTROLS.sub(" ", text).strip()
 
 
-def summary(saved: SavedReport, channel: Channel, parcel: Parcel, *, again: bool) -> list[str]:
+def summary(
+    saved: SavedReport, channel: Channel, parcel: Parcel, fingerprint: str, *, again: bool = False
+) -> list[str]:
     """What would go to whom. The fingerprint ties an answer to this content and these readers."""
     report = saved.report
     words = WORDS[report.language]
@@ -55,6 +57,6 @@ def summary(saved: SavedReport, channel: Channel, parcel: Parcel, *, again: bool
         *(line.text for line in outline.banner_lines(report)),
         words["cut"] if parcel.cut else "",
         words["again"] if again else "",
-        words["content"].format(parcel.fingerprint(channel.destination)),
+        words["content"].format(fingerprint),
     ]
     return [one_line(line) for line in lines if line]

@@ -1,3 +1,4 @@
+import base64
 import ipaddress
 import re
 import ssl
@@ -13,7 +14,9 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.support import reports
 from tests.support.environment import free_port
+from tests.support.http import Response
 from tools.delivery import mail
+from tools.delivery.channel import Attempt
 from tools.delivery.kinds import open_channel
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data")
@@ -38,6 +41,11 @@ class Inbox:
         if self.hang_up:
             server.transport.abort()
         return "250 OK"
+
+    async def auth_XOAUTH2(self, server, arguments):
+        if base64.b64decode(arguments[1]) == b"user=reports@example.com\1auth=Bearer granted-token\1\1":
+            return AuthResult(success=True)
+        return AuthResult(success=False, handled=False, message="535 5.7.3 Authentication unsuccessful")
 
     def message(self):
         (envelope,) = self.envelopes
@@ -136,7 +144,7 @@ async def test_it_signs_in_over_tls_to_a_trusted_server_only(outbox, serve, tls,
 
 
 async def test_another_machine_without_tls_gets_nothing(outbox, serve, monkeypatch):
-    monkeypatch.setattr(mail, "_is_this_machine", lambda host: False)
+    monkeypatch.setattr(mail, "is_this_machine", lambda host: False)
     inbox, channel = serve()
     outbox.set_up(channel)
     assert ((await outbox.send())["error"]["kind"], inbox.envelopes) == ("refused", [])
@@ -164,3 +172,43 @@ async def test_a_line_that_drops_after_the_message_brings_no_second_one(outbox, 
     for _ in range(2):
         assert "may have arrived" in (await outbox.send())["error"]["message"]
     assert len(inbox.envelopes) == 1
+
+
+def microsoft_365(serve, tls):
+    def refuse(*_):
+        said = "535 5.7.139 Authentication unsuccessful, basic authentication is disabled."
+        return AuthResult(success=False, handled=False, message=said)
+
+    inbox, channel = serve(authenticator=refuse, auth_required=True, tls_context=tls)
+    return inbox, channel + 'ca_bundle = "ca.pem"\n'
+
+
+async def test_a_refused_password_gives_the_servers_reason_and_the_way_out(outbox, serve, tls):
+    outbox.set_up(microsoft_365(serve, tls)[1] + 'username = "ada"\npassword = "p@ss/word"')
+    error = (await outbox.send())["error"]
+    assert "535 5.7.139 Authentication unsuccessful, basic authentication is disabled." in error["message"]
+    assert "Set channels.team.oauth2" in error["hint"]
+
+
+async def test_it_signs_in_with_an_oauth_token(outbox, serve, tls, site):
+    inbox, channel = microsoft_365(serve, tls)
+    channel += (
+        f'oauth2 = {{ token_url = "{site.url}/token", client_id = "app", client_secret = "shh-quiet" }}\n'
+    )
+    site.routes["/token"] = Response({"error_description": "AADSTS7000215: Invalid secret shh-quiet."}, 401)
+    outbox.set_up(channel)
+    assert "AADSTS7000215: Invalid secret ***. Nothing was sent" in (await outbox.send())["error"]["message"]
+    site.routes["/token"] = {"access_token": "granted-token"}
+    outbox.set_up(channel + 'username = "other@example.com"')
+    assert "OAuth token: 535 5.7.3 Authentication unsuccessful" in (await outbox.send())["error"]["message"]
+    outbox.set_up(channel)
+    assert (await open_channel(outbox.service.config, "team").check()).endswith("over TLS")
+    assert ((await outbox.send())["status"], len(inbox.envelopes)) == ("sent", 1)
+
+
+async def test_a_notice_is_plain_text(outbox, serve):
+    inbox, table = serve()
+    outbox.set_up(table)
+    channel = open_channel(outbox.service.config, "team")
+    await channel.send(channel.pack_notice("运行失败", ["one", "two"]), Attempt("key"))
+    assert (inbox.message()["Subject"], inbox.message().get_content().split()) == ("运行失败", ["one", "two"])
