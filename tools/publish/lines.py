@@ -11,7 +11,13 @@ from tools.report.model import Block, Report, Run
 def plain_lines(report: Report) -> list[str]:
     lines = _banner(report)
     for block in outline.body(report):
-        lines += ["", *_block(report, block)]
+        lines += ["", *block_lines(report, block)]
+    return [*lines, *closing_lines(report)]
+
+
+def closing_lines(report: Report) -> list[str]:
+    """The sources."""
+    lines = []
     if report.evidence:
         lines += ["", report.words.appendix]
         lines += [f"[{each.number}] {each.source}, {outline.moment(each.time)}" for each in report.evidence]
@@ -24,7 +30,7 @@ def reading_lines(report: Report, most_rows: int | None) -> list[str]:
     for block in report.blocks:
         if most_rows and isinstance(block, model.Table) and block.evidence and block.rows[most_rows:]:
             block = block.model_copy(update={"rows": [*block.rows[:most_rows], [[model.Text(text="…")]]]})
-        lines += ["", *_block(report, block)]
+        lines += ["", *block_lines(report, block)]
     return lines
 
 
@@ -35,32 +41,32 @@ def _banner(report: Report) -> list[str]:
     ]
 
 
-def _block(report: Report, block: Block) -> Iterator[str]:
+def block_lines(report: Report, block: Block) -> Iterator[str]:
     match block:
         case model.Heading() | model.Paragraph():
-            yield from _runs(report, block.runs).split("\n")
+            yield from run_text(report, block.runs).split("\n")
         case model.ListBlock():
             for index, item in enumerate(block.items):
-                first, *rest = [line for inner in item for line in _block(report, inner)] or [""]
+                first, *rest = [line for inner in item for line in block_lines(report, inner)] or [""]
                 yield ("• " if block.start is None else f"{block.start + index}. ") + first
                 yield from rest
         case model.Quote():
             for inner in block.blocks:
-                yield from _block(report, inner)
+                yield from block_lines(report, inner)
         case model.Code():
             yield from block.text.splitlines()
         case model.Table():
             for row in (block.header, *block.rows):
-                yield " | ".join(" ".join(_runs(report, cell).split()) for cell in row)
+                yield " | ".join(" ".join(run_text(report, cell).split()) for cell in row)
             yield from filter(None, [outline.caption(report, block)])
         case model.Rule():
             pass  # an empty line stands between blocks already
         case model.Rich():
             for inner in block.reduced():
-                yield from _block(report, inner)
+                yield from block_lines(report, inner)
         case _:
             assert_never(block)
 
 
-def _runs(report: Report, runs: list[Run]) -> str:
+def run_text(report: Report, runs: list[Run]) -> str:
     return "".join(outline.shown(report, run) for run in runs)

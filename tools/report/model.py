@@ -142,6 +142,7 @@ class Table(BaseModel):
     # The rest are only for a result's rows.
     numbers: list[list[int | float | None]] = []  # like `rows`, to sort by; None where the text serves
     measures: list[Measure] = []  # one for each column
+    columns: list[str] = []  # their names in the result, which outlast any wording
     has_total: bool = False  # the last row, which stays last
 
 
@@ -157,6 +158,7 @@ class NumberStyle(BaseModel):
 class Series(BaseModel):
     name: str
     values: list[float | None]  # one for each of Chart.x; None is a gap
+    column: str = ""  # its name in the result, unless it is a value of `by`
     texts: list[str] = []  # each value as printed: "$1,234,567", or "" for a gap
     labels: list[str] = []  # the same, short enough to stand on the chart: "$1.2M"
 
@@ -190,6 +192,7 @@ class Chart(Rich):
     series: list[Series]
     evidence: int
     note: str = ""
+    x_column: str = ""
     style: NumberStyle = NumberStyle()
     x_style: NumberStyle = NumberStyle()  # where x is a number
     target: Series | None = None  # a line over the bars, on their scale
@@ -336,6 +339,7 @@ class Report(BaseModel):
     doubtful: list[str] = []  # the claims that the cited results contradict
     unknown_links: list[str] = []
     not_consulted: list[str] = []  # sources, for the appendix
+    descriptions: dict[str, str] = {}  # the config's, of the sources behind the evidence
 
     @property
     def objections(self) -> list[str]:
