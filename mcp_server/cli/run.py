@@ -83,6 +83,8 @@ def _show(reply: Reply) -> None:
         if not any(each.startswith(line.rpartition(" (")[0] or line) for line in held)
     ]
     untraced = [f"Untraced: {', '.join(reply['untraced'])}"] if reply["untraced"] else []
+    gaps = [*reply["missing"], *reply.get("incomplete", [])]
+    known += [f"{each['source']}: {each['reason']}" for each in gaps if each["reason"] not in " ".join(held)]
     known += [f"Doubtful: {each['claim']} ({each['data']})" for each in reply["doubtful"]]
     known += [f"Written for other figures: {each}" for each in reply.get("dated", [])]
     for line in [*held, *known, *untraced, *reply.get("notes", [])]:

@@ -7,8 +7,9 @@ import shutil
 import sys
 import time
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -17,9 +18,10 @@ import pyarrow as pa
 from tools.core.files import write_atomically
 from tools.core.problem import Problem
 from tools.publish import charts, outline
+from tools.publish.brand import Brand
 from tools.publish.evidence import keep
 from tools.publish.formats import choose_formats, format_named, renderer
-from tools.publish.saved import MANIFEST, MODEL, RECIPE, Manifest, SavedReport, chart_file
+from tools.publish.saved import BASIS, MANIFEST, MODEL, RECIPE, Manifest, SavedReport, chart_file, sources_of
 from tools.report.model import Mark, Report
 
 _ABANDONED_AFTER_S = 3600
@@ -35,9 +37,12 @@ def publish(
     formats: Sequence[str] | None,
     recipe: str | None,
     rows: Callable[[str], Iterable[pa.RecordBatch]],
+    brand: Brand | None = None,
+    basis: str | None = None,
+    about: Mapping[str, Any] | None = None,
 ) -> SavedReport:
-    """`rows` streams a result by its handle; only the start of it is read."""
-    chosen = choose_formats(formats)
+    """`rows` streams a result by its handle; only the start of it is read. `about` is for the manifest."""
+    chosen, brand = choose_formats(formats), brand or Brand()
     report = Report.model_validate(_printable(report.model_dump()))
     with _writing(reports), _draft(reports, report) as (draft, name):
         manifest = Manifest(
@@ -47,22 +52,25 @@ def publish(
             sources_used=report.banner.sources_used,
             sources_total=report.banner.sources_total,
             evidence=[keep(evidence, rows(evidence.result), draft) for evidence in report.evidence],
+            sources=sources_of(report),
+            **(about or {}),
         )
         (draft / MANIFEST).write_bytes(manifest.model_dump_json(indent=2).encode())
         (draft / MODEL).write_bytes(report.model_dump_json().encode())
-        if recipe is not None:
-            (draft / RECIPE).write_bytes(recipe.encode())
+        for file, text in ((RECIPE, recipe), (BASIS, basis)):
+            if text is not None:
+                (draft / file).write_bytes(text.encode())
         for number, chart in enumerate(outline.charts(report), 1):
             path = draft / chart_file(number)
             path.parent.mkdir(exist_ok=True)
             path.write_bytes(charts.draw(chart, report.language).encode())
         # Rendering from the folder alone shows that it holds all that a later export needs.
-        unfinished = SavedReport(draft, manifest)
+        unfinished = SavedReport(draft, manifest, brand)
         for format_name in chosen:
             unfinished.path(format_name).write_bytes(renderer(format_name).render(unfinished))
         _flush(draft)
         draft.rename(reports / name)
-    return SavedReport(reports / name, manifest)
+    return replace(unfinished, folder=reports / name)
 
 
 def export(saved: SavedReport, format_name: str) -> Path:

@@ -2,7 +2,9 @@
 
 import os
 import sys
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +13,9 @@ from typing import Literal, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 
 from tools.core.caller import require_sources
+from tools.core.config import Config
 from tools.core.problem import Problem
+from tools.publish.brand import Brand, load_brand
 from tools.publish.formats import FORMATS
 from tools.publish.pictures import as_png
 from tools.report.model import Report
@@ -19,8 +23,11 @@ from tools.report.model import Report
 MANIFEST = "manifest.json"
 MODEL = "report.json"
 RECIPE = "recipe.toml"
+BASIS = "basis.json"
 _RESTORE = "Restore the folder from a copy, or run its recipe.toml again."
 
+Shelves = Path | Sequence[Path]
+"""The folder that holds a user's reports, or several."""
 Stored = TypeVar("Stored", bound=BaseModel)
 
 
@@ -43,12 +50,26 @@ class Manifest(BaseModel):
     sources_used: int
     sources_total: int
     evidence: list[Kept]
+    revises: str | None = None
+    original: str | None = None
+    """The first of the reports that revise one another."""
+    family: str | None = None
+    """The first of those that revise one another or, dates aside, replay one another."""
+    sources: list[str] | None = None
+    period: str | None = None
+    params: dict[str, str] = Field(default_factory=dict)
+    """The values that its recipe's parameters had."""
 
 
 @dataclass(frozen=True)
 class SavedReport:
     folder: Path
     manifest: Manifest
+    brand: Brand = field(default_factory=Brand)  # for files that are written now; the folder keeps none
+    notes: list[str] = field(default_factory=list, compare=False)  # for the author, from the renderers
+
+    def branded(self, config: Config) -> "SavedReport":
+        return replace(self, brand=load_brand(config))
 
     @property
     def id(self) -> str:
@@ -62,13 +83,21 @@ class SavedReport:
     def created(self) -> datetime:
         return self.manifest.created
 
+    @property
+    def original(self) -> str:
+        return self.manifest.original or self.manifest.report
+
+    @property
+    def family(self) -> str:
+        return self.manifest.family or self.manifest.report
+
     @cached_property
     def report(self) -> Report:
-        return _read(Report, self.folder / MODEL)
+        return read_stored(Report, self.folder / MODEL)
 
     @property
     def sources(self) -> list[str]:
-        return [entry.source for entry in self.report.evidence if not entry.parents]
+        return sources_of(self.report) if self.manifest.sources is None else self.manifest.sources
 
     def within(self, allowed: frozenset[str] | None) -> "SavedReport":
         if allowed is not None:  # else the report need not be read
@@ -95,6 +124,10 @@ class SavedReport:
         return as_png(self.chart_svg(number))
 
 
+def sources_of(report: Report) -> list[str]:
+    return list(dict.fromkeys(entry.source for entry in report.evidence if not entry.parents))
+
+
 def on_disk(name: str) -> str:
     """Under an ASCII locale Python takes a Chinese file name only as its UTF-8 bytes."""
     return os.fsdecode(name.encode()) if sys.getfilesystemencoding() == "ascii" else name
@@ -104,19 +137,18 @@ def chart_file(number: int) -> str:
     return f"charts/chart-{number}.svg"
 
 
-def list_reports(reports: Path, allowed: frozenset[str] | None = None) -> list[SavedReport]:
-    """Newest first. A damaged folder is passed over; opening it by name says what is wrong."""
-    found = []
-    for folder in _folders(reports):
-        try:
-            found.append(_open(folder).within(allowed))
-        except Problem:
-            continue
-    return sorted(found, key=lambda saved: saved.created.timestamp(), reverse=True)
+def list_reports(reports: Shelves, allowed: frozenset[str] | None = None) -> list[SavedReport]:
+    """Newest first, and only the latest revision of each."""
+    return _latest(_opened(_folders(reports), allowed))
 
 
-def open_report(reports: Path, name: str, allowed: frozenset[str] | None = None) -> SavedReport:
-    """The report with this id, or a part of it that no other has, or the `latest`.
+def revisions_of(saved: SavedReport, reports: Shelves, allowed: frozenset[str] | None) -> list[SavedReport]:
+    """Newest first, itself among them."""
+    return [each for each in _opened(_folders(reports), allowed) if each.original == saved.original]
+
+
+def open_report(reports: Shelves, name: str, allowed: frozenset[str] | None = None) -> SavedReport:
+    """The report with this id, or the `latest`, or the latest revision of the one whose id has this part.
 
     The name is only ever compared with the folder's entries, so it cannot lead anywhere else.
     """
@@ -129,24 +161,48 @@ def open_report(reports: Path, name: str, allowed: frozenset[str] | None = None)
         matches = [folder for folder in folders if wanted in folder.name.casefold()]
     if len(matches) == 1:
         return _open(matches[0]).within(allowed)
-    some = ", ".join(folder.name for folder in (matches or folders)[:5])
-    if matches:
+    found = _latest(_opened(matches or folders[:50], allowed))
+    some = ", ".join(saved.id for saved in found[:5])
+    if matches and len(found) == 1:
+        return found[0]
+    if matches and found:
         raise Problem.bad_request(
-            f"{len(matches)} reports match {name!r}.", hint=f"Give a whole id, such as {some}."
+            f"{len(found)} reports match {name!r}.", hint=f"Give a whole id, such as {some}."
         )
     raise Problem.bad_request(
-        f"No report {name!r} in {reports}.",
+        f"No report {name!r} in {_shelves(reports)[0]}.",
         hint=f"Saved reports include {some}." if some else "Save a report first.",
     )
 
 
-def _folders(reports: Path) -> list[Path]:
+def _shelves(reports: Shelves) -> Sequence[Path]:
+    return [reports] if isinstance(reports, Path) else reports
+
+
+def _folders(reports: Shelves) -> list[Path]:
     # A folder that is still being written starts with a dot.
-    return sorted((path.parent for path in reports.glob(f"[!.]*/{MANIFEST}")), reverse=True)
+    found = (path.parent for shelf in _shelves(reports) for path in shelf.glob(f"[!.]*/{MANIFEST}"))
+    return sorted(found, key=lambda folder: folder.name, reverse=True)
+
+
+def _opened(folders: Iterable[Path], allowed: frozenset[str] | None) -> list[SavedReport]:
+    """Newest first. A damaged folder is passed over; opening it by name says what is wrong."""
+    found = []
+    for folder in folders:
+        with suppress(Problem):
+            found.append(_open(folder).within(allowed))
+    return sorted(found, key=lambda saved: saved.created.timestamp(), reverse=True)
+
+
+def _latest(newest_first: Iterable[SavedReport]) -> list[SavedReport]:
+    latest: dict[str, SavedReport] = {}
+    for saved in newest_first:
+        latest.setdefault(saved.original, saved)
+    return list(latest.values())
 
 
 def _open(folder: Path) -> SavedReport:
-    return SavedReport(folder, _read(Manifest, folder / MANIFEST))
+    return SavedReport(folder, read_stored(Manifest, folder / MANIFEST))
 
 
 def read_part(path: Path) -> bytes:
@@ -156,7 +212,7 @@ def read_part(path: Path) -> bytes:
         raise Problem.bad_request(f"Cannot read {path}: {error.strerror}.", hint=_RESTORE) from error
 
 
-def _read(model: type[Stored], path: Path) -> Stored:
+def read_stored(model: type[Stored], path: Path) -> Stored:
     try:
         return model.model_validate_json(read_part(path))
     except ValidationError as error:

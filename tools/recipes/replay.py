@@ -35,7 +35,8 @@ _NO_VALUES = {words.no_value for words in WORDING.values()}
 def find_recipe(call: Call, name: str) -> Path:
     """One in the config's folder, or a saved report's. A name is only compared: it is no path."""
     offered = recipe_files(call.config, call.caller.sources, call.tools)
-    saved = {path.parent.name: path for path in call.workspace.reports.glob(f"[!.]*/{RECIPE}")}
+    folders = call.workspace.report_folders
+    saved = {path.parent.name: path for each in folders for path in each.glob(f"[!.]*/{RECIPE}")}
     if path := (saved | offered).get(name.removesuffix(".toml")):
         return path
     hint = suggest(name, offered) or f"Put its file in {call.config.recipes}, or give a saved report's id."

@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from tools.core.caller import Reply
 from tools.core.compact import clipped, compact, json_size
+from tools.publish.brand import load_brand
 from tools.publish.engine import ENGINE
 from tools.publish.folder import publish
 from tools.publish.formats import choose_formats
@@ -97,8 +98,9 @@ def write(
         formats=formats,
         recipe=as_toml(recipe),
         rows=partial(_rows, call.store),
+        brand=load_brand(call.config),
     )
-    notes = []
+    notes = [*saved.brand.notes, *saved.notes]
     if len(report.untraced) > len(resolved.literals):
         notes.append(
             "Untraced numbers are marked in the report. Use references, or cite their result beside them."

@@ -19,7 +19,7 @@ from tools.results.thread import Entry
 from tools.runtime.tool import Role, Tool
 
 BLANK = "blank_columns"
-"""Among an origin's `fields`: the columns that a replay left empty, as they depend on a source that failed."""
+"""Among an origin's `fields`: the columns that a replay left empty, as a source behind them failed."""
 
 
 @dataclass(frozen=True)

@@ -29,10 +29,21 @@ def user_folder(home: Path, user: str | None) -> Path:
     return home / "users" / file_name_for(user) if user else home / "local"
 
 
+def user_reports(config: Config, user: str | None) -> Path:
+    return _of_user(config.reports, user)
+
+
+def _of_user(reports: Path, user: str | None) -> Path:
+    return reports / "users" / file_name_for(user) if user else reports
+
+
 class Workspace:
     def __init__(self, home: Path, config: Config, user: str | None) -> None:
         self.folder = private_folder(user_folder(home, user))
-        self.reports = config.reports / "users" / file_name_for(user) if user else config.reports
+        self.home = home
+        self.reports = user_reports(config, user)
+        self.report_folders = [_of_user(each, user) for each in config.report_folders]
+        """Where to look for reports: `reports`, and where earlier releases put them."""
         self.cache = Cache(self.folder / "cache")
         self.turns = anyio.Semaphore(config.limits.calls_at_once)
         self.workers: dict[str | None, anyio.CapacityLimiter] = defaultdict(

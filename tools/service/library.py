@@ -29,14 +29,14 @@ def reports(call: Call) -> list[SavedReport]:
     """Newest first."""
     from tools.publish.saved import list_reports
 
-    return list_reports(call.workspace.reports, call.caller.sources)
+    return list_reports(call.workspace.report_folders, call.caller.sources)
 
 
 def report_file(call: Call, report: str, format_name: str) -> ReportFile:
     from tools.publish.formats import FORMATS
     from tools.publish.saved import open_report
 
-    files = open_report(call.workspace.reports, report, call.caller.sources).files
+    files = open_report(call.workspace.report_folders, report, call.caller.sources).files
     if format_name not in files:
         raise Problem.bad_request(f"{report} has no {format_name} file.", f"It has: {', '.join(files)}.")
     media_type = FORMATS[format_name].media_type if format_name in FORMATS else "text/plain"
@@ -48,7 +48,7 @@ def exported(call: Call, report: str, format_name: str) -> Path:
     from tools.publish.folder import export
     from tools.publish.saved import open_report
 
-    return export(open_report(call.workspace.reports, report), format_name)
+    return export(open_report(call.workspace.report_folders, report).branded(call.config), format_name)
 
 
 def handles(call: Call, most: int) -> list[str]:
