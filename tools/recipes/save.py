@@ -14,7 +14,7 @@ from tools.publish.engine import ENGINE
 from tools.publish.folder import publish
 from tools.publish.formats import choose_formats
 from tools.publish.lines import reading_lines
-from tools.publish.saved import SavedReport
+from tools.publish.saved import SavedReport, sources_of
 from tools.recipes.baseline import reader_of
 from tools.recipes.recipe import Recipe
 from tools.recipes.record import record
@@ -22,6 +22,7 @@ from tools.recipes.writing import as_toml
 from tools.report.appendix import origins_behind
 from tools.report.gathered import Failure, Gathered
 from tools.report.grammar.references import results_named
+from tools.report.privacy import for_readers
 from tools.report.resolve import Resolved, resolve
 from tools.results.store import Store
 from tools.results.thread import standing_failures
@@ -92,6 +93,11 @@ def write(
 ) -> tuple[SavedReport, Reply]:
     """Writes the report's folder, and gives the tool's reply."""
     report = resolved.report
+    report.descriptions = {
+        source: for_readers(str(said))
+        for source in sources_of(report)
+        if (said := call.config.sources.get(source, {}).get("description"))
+    }
     saved = publish(
         report,
         call.workspace.reports,
