@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-Use = Literal["summed", "averaged", "ordered"]
+Use = Literal["summed", "added", "averaged", "ordered"]
+"""`summed` is `added` or `averaged`."""
 
 _MIDNIGHT = re.compile(r"[ T]00:00:00(?:\.0+)?(?:[+-][\d:]+)?$")
 

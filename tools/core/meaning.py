@@ -23,6 +23,10 @@ class Meaning:
     """Its other names, in any language."""
     role: str = ""
     """How it stands to the metric of that label: `before`, `change` or `growth`; empty for the metric."""
+    metric: str = ""
+    """That metric's name."""
+    adds_up: bool = False
+    """Whether a sum of its cells is the same metric again."""
 
     @property
     def currency(self) -> str:

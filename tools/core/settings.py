@@ -30,6 +30,11 @@ def _is_http(url: str) -> str:
 HttpUrl = Annotated[str, AfterValidator(_is_http)]
 
 
+def as_list(value: object) -> object:
+    """For a key that takes one text or several."""
+    return [value] if isinstance(value, str) else value
+
+
 class Settings(BaseModel):
     """One table of a TOML file. An unknown key is an error."""
 

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
 from tools.core.config import Config
 from tools.core.context import SourceContext
 from tools.core.settings import SourceSettings
+from tools.definitions.files import files_of, own_file, read_definitions
+from tools.definitions.model import Definitions
 from tools.sql.runner import Runner
+from tools.sql.settings import DefinitionSettings
 
 
 class Fellows(Protocol):
@@ -49,6 +53,14 @@ class Source(ABC):
 
 class SqlSource(Runner, Source):
     """A source that answers SQL. It implements `Runner`'s `query`, `plan` and `fetch`."""
+
+    def definition_files(self) -> list[Path]:
+        named = self.settings.definitions if isinstance(self.settings, DefinitionSettings) else ()
+        return files_of(named, own_file(self.sources.config.folder, self.name))
+
+    def definitions(self) -> Definitions:
+        """Blocks while they are first read, or read again after an edit."""
+        return read_definitions(self.definition_files())
 
     async def check(self, context: SourceContext) -> str:
         await context.blocking(lambda: self.fetch("SELECT 1", context))

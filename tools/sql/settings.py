@@ -6,20 +6,27 @@ import re
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import parse_qsl, quote, unquote
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from tools.core import secrets
-from tools.core.settings import SourceSettings
+from tools.core.settings import ConfigPath, SourceSettings, as_list
 from tools.sql.engine import GENERAL, Engine, engine_at, is_dialect, scheme_of
+from tools.text.settings import ModelSettings
 
 if TYPE_CHECKING:
     from sqlalchemy import URL
 
 
-class DatabaseSettings(SourceSettings):
+class DefinitionSettings(ModelSettings):
+    """What a `sql` or `files` source takes for its metrics and terms, and for finding them by meaning."""
+
+    definitions: Annotated[tuple[ConfigPath, ...], BeforeValidator(as_list)] = ()
+
+
+class DatabaseSettings(SourceSettings, DefinitionSettings):
     url: str
     connections: int = Field(16, gt=0)
     allow_functions: tuple[str, ...] = ()

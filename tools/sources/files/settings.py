@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_va
 from tools.core.settings import ConfigPath, Settings
 from tools.readers.tabular.conventions import Area, ColumnType, Conventions, DateOrder, Mark, TotalsRule
 from tools.sources.http import HttpSettings
+from tools.sql.settings import DefinitionSettings
 
 BUCKET_SCHEMES = ("s3", "s3a", "gs", "r2", "oss", "cos")
 _URL = re.compile(rf"(?i)(?:https?|{'|'.join(BUCKET_SCHEMES)})://[^/]")
@@ -68,7 +69,7 @@ class TableSettings(Settings):
         return Conventions(**self.model_dump(exclude={"files", "range"}), range=area)
 
 
-class FilesSettings(HttpSettings):
+class FilesSettings(HttpSettings, DefinitionSettings):
     path: ConfigPath | None = None
     url: Annotated[str, AfterValidator(_is_url)] | None = None
     encoding: EncodingName | None = None

@@ -23,3 +23,5 @@ class Answer:
     """Whether a figure may be too low, or zero, for a text that the query compares with."""
     running: Doubt | None = None
     """Set when its latest period has not ended."""
+    is_sound: bool = False
+    """Whether its joins and arithmetic are known to be right."""

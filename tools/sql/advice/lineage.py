@@ -14,6 +14,7 @@ Seeds = Mapping[int, Iterable[Doubt]]
 
 _USES: dict[Use, tuple[type[exp.Expr], ...]] = {
     "summed": (exp.Sum, exp.Avg),
+    "added": (exp.Sum,),
     "averaged": (exp.Avg,),
     "ordered": (exp.Max, exp.Min, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.Ordered),
 }

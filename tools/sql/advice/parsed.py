@@ -63,9 +63,8 @@ def _selects(
     """The query read against the catalogue, where any check needs that and it comes in time."""
     joins = tree.find(exp.Join) and (answer.count > 1 or tree.find(exp.AggFunc))
     labelled = any(doubt.row for doubts in inputs.values() for doubt in doubts)
-    if not (
-        answer.found_nothing or answer.may_be_misspelt or joins or labelled or arithmetic.may_truncate(tree)
-    ):
+    may_mislead = not answer.is_sound and (joins or arithmetic.may_truncate(tree))
+    if not (answer.found_nothing or answer.may_be_misspelt or labelled or may_mislead):
         return []
     catalog = None if answer.found_nothing else kept_catalog(probe.source)
     try:
@@ -87,13 +86,15 @@ def _begun(
                 yield tree, finding
             else:
                 notes.append(finding)
-    elif probe.failed:
+    elif probe.failed and not answer.is_sound:
         yield from ((total, _UNCHECKED) for select in tree.find_all(exp.Select) for total in totals(select))
     elif answer.may_be_misspelt:
         yield from misspelt_values(selects, probe)
-    yield from arithmetic.averages(tree)
     if answer.running:
         yield from ((total, answer.running) for total in tree.find_all(exp.Sum, exp.Count))
+    if answer.is_sound:
+        return
+    yield from arithmetic.averages(tree)
     for select in selects if answer.count else ():
         yield from arithmetic.whole_divisions(select, probe)
         if not answer.found_nothing:

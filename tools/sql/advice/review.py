@@ -3,12 +3,11 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 
+from tools.core.dates import today_in
 from tools.core.doubt import Doubt
 from tools.core.rows import Rows
 from tools.results.values import plain_rows
@@ -28,16 +27,27 @@ _ZERO = re.compile(r"-?0+(?:\.0*)?")
 
 
 def review(
-    sql: str, params: Mapping[str, Any], probe: Probe, rows: Rows, head: pa.Table, count: int
+    sql: str,
+    params: Mapping[str, Any],
+    probe: Probe,
+    rows: Rows,
+    head: pa.Table,
+    count: int,
+    *,
+    is_compiled: bool = False,
 ) -> list[Doubt]:
-    """The doubts about a query's answer, its own and inherited. Other advice goes into `rows.notes`."""
-    today = datetime.now(ZoneInfo(probe.context.timezone)).date()
+    """The doubts about a query's answer, its own and inherited. Other advice goes into `rows.notes`.
+
+    The joins and arithmetic of a query that we compiled need no judging.
+    """
+    today = today_in(probe.context.timezone)
     answer = Answer(
         head,
         count,
-        found_nothing=_found_nothing(sql, head, count),
+        found_nothing=found_nothing(sql, head, count),
         may_be_misspelt=_may_be_misspelt(sql, head),
         running=running_period(head, today) if _GROUPED.search(sql) else None,
+        is_sound=is_compiled,
     )
     doubts = []
     several = _AGGREGATE.search(sql) and _SEVERAL_TABLES.search(sql)
@@ -45,8 +55,7 @@ def review(
         answer.found_nothing
         or answer.may_be_misspelt
         or answer.running
-        or several
-        or _MAY_MISLEAD.search(sql)
+        or (not is_compiled and (several or _MAY_MISLEAD.search(sql)))
         or any(rows.inputs.values())
     ):
         from tools.sql.advice.parsed import judge
@@ -58,7 +67,7 @@ def review(
     return doubts
 
 
-def _found_nothing(sql: str, head: pa.Table, count: int) -> bool:
+def found_nothing(sql: str, head: pa.Table, count: int) -> bool:
     """Whether there are no rows, or one row of aggregates that are all zero or NULL, labels aside."""
     if count != 1 or not _AGGREGATE.search(sql):
         return count == 0

@@ -14,12 +14,19 @@ if TYPE_CHECKING:
 _PART = re.compile(r'"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|([^.]+)')
 
 
+def parts_of(name: str) -> list[str]:
+    """Of a dotted name, without their quotes."""
+    return [m[m.lastindex or 0].replace('""', '"') for m in _PART.finditer(name.strip())]
+
+
 class Catalog:
     def __init__(self, tables: Iterable[Table]) -> None:
         self.tables = sorted(tables, key=lambda table: (table.qualified, table.name.lower()))
         self._by_name: dict[str, list[Table]] = defaultdict(list)
         for table in self.tables:
             self._by_name[table.path[-1].lower()].append(table)
+        self.derived: dict[object, object] = {}
+        """What others have worked out from it, and that lasts as long as it does."""
 
     @cached_property
     def index(self) -> "TableIndex":
@@ -46,7 +53,7 @@ class Catalog:
 
     def find_typed(self, name: str) -> Table | None:
         """The table that a model means: quoted or not, and with no schema if only one has it."""
-        parts = [m[m.lastindex or 0].replace('""', '"') for m in _PART.finditer(name.strip())]
+        parts = parts_of(name)
         if table := self.find([name]) or self.find(parts):
             return table
         anywhere = self.called(parts[0]) if len(parts) == 1 else []

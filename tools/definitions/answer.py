@@ -1,0 +1,88 @@
+"""A metrics query's rows, with what each column means."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from sqlglot import exp
+
+from tools.core.dates import today_in
+from tools.core.doubt import Doubt
+from tools.core.meaning import Meaning
+from tools.core.problem import Problem
+from tools.core.rows import Rows
+from tools.definitions.compile import ROLES, Compiled
+from tools.definitions.formula import Formula, formula_of, meaning_of, metric_named
+from tools.definitions.graph import Graph
+from tools.definitions.prepare import assumptions, days_with_rows, prepared, scopes_of
+from tools.definitions.question import Question
+from tools.definitions.reach import reach_of
+from tools.sql.probe import Probe
+
+MAX_METRICS = 100
+
+
+@dataclass(frozen=True)
+class MetricsQuery:
+    question: Question
+    formulas: dict[str, Formula]
+    meanings: dict[str, Meaning]
+    """By metric."""
+    statement: Compiled
+
+    @classmethod
+    def prepare(cls, probe: Probe, graph: Graph, names: Sequence[str], question: Question) -> "MetricsQuery":
+        if not 0 < len(names) <= MAX_METRICS:
+            raise Problem.bad_request(f"metrics takes 1 to {MAX_METRICS} names.", "list_tables shows them.")
+        metrics = [metric_named(graph.definitions, name.strip()) for name in names]
+        formulas = {each.name: formula_of(graph, each) for each in metrics}
+        meanings = {each.name: meaning_of(each, formulas[each.name]) for each in metrics}
+        return cls(question, formulas, meanings, prepared(probe, graph, formulas, question))
+
+    def describe(self, rows: Rows, zone: str) -> None:
+        question, columns = self.question, iter(self.statement.columns[bool(self.question.grain) :])
+        reach = reach_of(scopes_of(self.formulas)[0].fact)
+        for name, column in zip(question.by, columns, strict=False):
+            own = reach.field(name).dimension
+            words = own.label or (own.name.replace("_", " ").capitalize() if "__" in name else "")
+            if words or own.description or own.aliases:
+                rows.meanings[column] = Meaning(words, definition=own.description, aliases=own.aliases)
+        for name, meaning in self.meanings.items():
+            for role in ("", *ROLES) if question.comparison else ("",):
+                own_column, is_growth = next(columns), role == "growth"
+                rows.meanings[own_column] = replace(
+                    meaning,
+                    role=role,
+                    format="percent" if is_growth else meaning.format,
+                    adds_up=meaning.adds_up and not is_growth,
+                )
+                rows.doubts += self._not_to_add(own_column, self.formulas[name], is_growth)
+        rows.notes += dict.fromkeys(assumptions(self.statement, self.formulas, question))
+        if period := question.period:
+            rows.period, rows.period_before = (
+                period,
+                question.comparison.before if question.comparison else None,
+            )
+            rows.fields |= {"period": str(period)} | (
+                {"before": str(rows.period_before)} if rows.period_before else {}
+            )
+            if period.start <= today_in(zone) <= period.end:
+                rows.notes.append("The period is still running.")
+
+    def _not_to_add(self, column: str, formula: Formula, is_growth: bool) -> Iterator[Doubt]:
+        note = f"The rows' {column} cannot be added up or averaged. Call query_metrics at the level wanted."
+        doubt = Doubt("not_additive", note, subject=column, columns=(column,), until="summed")
+        overlaps = any(each.scope.cumulation or each.kind == "other" for each in formula.aggregates)
+        if not self.question.keys:
+            return
+        if is_growth or (not formula.adds_up and formula.tree.find(exp.Div)):
+            # An average of periods' rates is a common measure in its own right.
+            yield doubt if self.question.by else replace(doubt, until="added")
+        elif overlaps and self.question.grain:
+            yield replace(doubt, until="added")
+
+    def why_empty(self, probe: Probe) -> str | None:
+        period = self.question.period
+        held = period and days_with_rows(probe, scopes_of(self.formulas))
+        if period and held and (period.end < held.start or held.end < period.start):
+            return f"No rows fall in {period}: they run from {held.start} to {held.end}."
+        return None
