@@ -13,6 +13,7 @@ KINDS = {
     "feishu": "tools.delivery.feishu:FeishuChannel",
     "lark": "tools.delivery.feishu:FeishuChannel",
     "slack": "tools.delivery.slack:SlackChannel",
+    "teams": "tools.delivery.teams:TeamsChannel",
     "webhook": "tools.delivery.webhook:WebhookChannel",
     "wecom": "tools.delivery.wecom:WeComChannel",
 }

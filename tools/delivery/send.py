@@ -42,7 +42,8 @@ async def deliver(call: Call, report: str, channel_name: str, flags: Flags) -> R
         )
     if flags.yes and not flags.is_scheduled:
         channel.require_unattended()
-    saved = await run_sync(open_report, call.workspace.reports, report, call.caller.sources)
+    saved = await run_sync(open_report, call.workspace.report_folders, report, call.caller.sources)
+    saved = await run_sync(saved.branded, call.config)
     ledger = Ledger(call.workspace.folder, saved.id)
     destination = hashlib.sha256(channel.destination.encode()).hexdigest()[:32]
     reply: Reply = {"report": saved.id, "channel": channel.name}
