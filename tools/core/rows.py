@@ -44,6 +44,8 @@ class Rows:
     """By column."""
     input_meanings: dict[str, dict[str, Meaning]] = field(default_factory=dict)
     """Those of each table that a query read, by its name in lower case."""
+    lineage: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
+    """Where no SQL shows it: the handles and columns that each column was copied or computed from."""
     period: Period | None = None
     period_before: Period | None = None
     """The one that `period` is compared with."""

@@ -54,6 +54,8 @@ class Origin(BaseModel):
     """Its own, and those of its ancestors that reach its cells."""
     meanings: dict[str, Meaning] = Field(default_factory=dict)
     """By column."""
+    lineage: dict[str, list[tuple[str, str]]] = Field(default_factory=dict)
+    """Where no SQL shows it: the handles and columns that each column was copied or computed from."""
     period: Period | None = None
     """The days that its rows cover: its own, or the one that its parents share."""
     period_before: Period | None = None

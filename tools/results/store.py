@@ -96,6 +96,7 @@ class Store:
                             )
                         ),
                         "meanings": rows.meanings,
+                        "lineage": rows.lineage,
                         "period": rows.period or origin.period,
                         "period_before": rows.period_before if rows.period else origin.period_before,
                         "fields": rows.fields,
