@@ -6,11 +6,12 @@ from datetime import tzinfo
 from urllib.parse import urlsplit
 
 from tools.core.secrets import scrub
+from tools.report import shortfalls
 from tools.report.doubts import worded
 from tools.report.model import Evidence
 from tools.report.privacy import for_readers, without_secrets
 from tools.report.wording import Wording
-from tools.results.result import Origin, Result
+from tools.results.result import HANDLE, Origin, Result
 from tools.runtime.tool import Tool
 
 _TABLE = re.compile(r"\bfrom\s+(?:[\"`]?\w+[\"`]?\.)*[\"`]?(?!r_\d)(\w+)[\"`]?(?![\w)])", re.I)
@@ -87,13 +88,13 @@ def list_evidence(
             cited=numbers[handle] <= len(cited),
             source=sources[handle],
             tool=origin.tool,
-            query=without_secrets(_question(origin, tools.get(origin.tool), numbers, words)),
+            query=without_secrets(_question(origin, tools.get(origin.tool), names, numbers, words)),
             is_sql=origin.sql is not None,
             time=origin.time.astimezone(zone),
             row_count=origin.count,
             complete=origin.complete,
             parents=[numbers[parent] for parent in origin.parents],
-            notes=_notes(origin, words, labels),
+            notes=_notes(origin, origins, words, labels),
         )
         for handle, origin in origins.items()
     ]
@@ -108,25 +109,32 @@ def _sources(origin: Origin, origins: Mapping[str, Origin]) -> list[str]:
     return list(dict.fromkeys(each.source for each in behind if each.source))
 
 
-def _question(origin: Origin, tool: Tool | None, numbers: Mapping[str, int], words: Wording) -> str:
-    """What was asked of the source, with the values that were bound."""
+def _question(
+    origin: Origin, tool: Tool | None, names: Mapping[str, str], numbers: Mapping[str, int], words: Wording
+) -> str:
+    """What was asked of the source, with the values that were bound, and names in place of handles."""
     if tool and tool.worded:
-        return "\n".join(filter(None, [tool.worded(origin.arguments), origin.sql]))
-    if origin.sql:
+        lines = [tool.worded(origin.arguments), origin.sql or ""]
+    elif origin.sql:
         used = {name: value for name, value in origin.params.items() if re.search(rf":{name}\b", origin.sql)}
-        key = [f"-- {handle} = [{numbers[handle]}]" for handle in origin.parents]
-        return "\n".join([origin.sql, *key, *(f"-- :{name} = {value!r}" for name, value in used.items())])
-    arguments = {name: value for name, value in origin.arguments.items() if name != "source"}
-    main = str(arguments.pop(next(iter(tool.required if tool else ()), ""), origin.tool))
-    part = [words.page_table.format(number=origin.part)] if origin.part else []
-    return "\n".join([main, *part, *(f"{name}: {value}" for name, value in arguments.items())])
+        lines = [origin.sql, *(f"-- :{name} = {value!r}" for name, value in used.items())]
+    else:
+        arguments = {name: value for name, value in origin.arguments.items() if name != "source"}
+        main = str(arguments.pop(next(iter(tool.required if tool else ()), ""), origin.tool))
+        part = [words.page_table.format(number=origin.part)] if origin.part else []
+        lines = [main, *part, *(f"{name}: {value}" for name, value in arguments.items())]
+    text = "\n".join(filter(None, lines))
+    key = [f"-- {names[handle]} = [{numbers[handle]}]" for handle in origin.parents if handle in text]
+    return "\n".join([HANDLE.sub(lambda found: names.get(found[0], found[0]), text), *key])
 
 
-def _notes(origin: Origin, words: Wording, labels: Mapping[str, str]) -> list[str]:
+def _notes(
+    origin: Origin, origins: Mapping[str, Origin], words: Wording, labels: Mapping[str, str]
+) -> list[str]:
     notes = [
-        f"{words.is_incomplete} {origin.gap}" if origin.gap else "",
+        shortfalls.note(origin, origins, words) if origin.gap else "",
         words.is_empty if not origin.count else "",
-        words.is_estimate if origin.estimate else "",
+        words.caveats.get(origin.tool, words.is_estimate if origin.estimate else ""),
         *dict.fromkeys(worded(doubt, words, labels) for doubt in origin.warnings),
     ]
     return [for_readers(note) for note in notes if note]

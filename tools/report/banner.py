@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from tools.report import shortfalls
 from tools.report.appendix import origins_behind
 from tools.report.doubts import Concern, named
 from tools.report.gathered import Failure, Gathered
@@ -36,9 +38,8 @@ def build_banner(
     # The latest failure speaks for its source.
     missing = {each.source: _reason(each, words) for each in gathered.failures if each.source in absent}
     others = [each for each in gathered.failures if each.source not in absent]
-    incomplete = {e.source: _reason(e, words) for e in others if e.state == "step"} | _incomplete(
-        cited, evidence
-    )
+    incomplete = {each.source: _reason(each, words) for each in others if each.state == "step"}
+    incomplete |= _incomplete(cited, evidence, words)
     lines: list[BannerLine] = []
 
     def say(tone: Tone, sentence: str, items: Sequence[object]) -> None:
@@ -48,7 +49,7 @@ def build_banner(
 
     for sentence, reasons in ((words.missing, missing), (words.incomplete, incomplete)):
         for source, reason in reasons.items():
-            say("missing", "{}", [sentence.format(source=source, reason=reason.rstrip("."))])
+            say("missing", "{}", [sentence.format(source=source, reason=reason.plain)])
     say("missing", words.unresolved, [found.unresolved])
     say("missing", words.emptied, [found.emptied])
     say("warning", "{}", [] if behind else [words.cites_nothing])
@@ -68,8 +69,8 @@ def build_banner(
     lines += _counted(
         [each for each in others if each.state == "earlier"], "neutral", words.failed_earlier, words
     )
-    estimated = [entry for entry, result in zip(evidence, cited, strict=False) if result.origin.estimate]
-    say("neutral", words.estimated, [named(estimated, words)])
+    for sentence, entries in _estimates(cited, evidence, words).items():
+        say("neutral", sentence, [named(entries, words)])
     consulted = {entry.source for entry in gathered.entries} - behind - absent
     say("neutral", words.not_cited, [source for source in gathered.sources if source in consulted])
     used, total = len(behind - absent), len(behind | absent)
@@ -80,31 +81,48 @@ def build_banner(
         lines=lines,
         sources_used=used,
         sources_total=total,
-        missing=[Missing(source=source, reason=reason) for source, reason in missing.items()],
-        incomplete=[Missing(source=source, reason=reason) for source, reason in incomplete.items()],
+        missing=[Missing(source=source, reason=reason.detail) for source, reason in missing.items()],
+        incomplete=[Missing(source=source, reason=reason.detail) for source, reason in incomplete.items()],
     )
 
 
-def _reason(failure: Failure, words: Wording) -> str:
-    return for_readers(failure.message) or words.failures[failure.kind]
+class _Reason(NamedTuple):
+    plain: str  # for the reader
+    detail: str  # for whoever can mend it
+
+
+def _reason(failure: Failure, words: Wording) -> _Reason:
+    plain = words.failures[failure.kind]
+    return _Reason(plain, for_readers(failure.message) or plain)
 
 
 def _counted(failures: Sequence[Failure], tone: Tone, sentence: str, words: Wording) -> Iterator[BannerLine]:
     for source in dict.fromkeys(each.source for each in failures):
-        reasons = [_reason(each, words) for each in failures if each.source == source]
+        reasons = [_reason(each, words).plain for each in failures if each.source == source]
         reason = words.comma.join(dict.fromkeys(reasons))
         yield BannerLine(tone=tone, text=sentence.format(source=source, count=len(reasons), reason=reason))
 
 
-def _incomplete(cited: Sequence[Result], evidence: Sequence[Evidence]) -> dict[str, str]:
-    """Where rows were really lost: a join only inherits its parents' gaps."""
+def _estimates(
+    cited: Sequence[Result], evidence: Sequence[Evidence], words: Wording
+) -> dict[str, list[Evidence]]:
+    """By the sentence that says how they were made."""
+    estimates: dict[str, list[Evidence]] = {}
+    for result, entry in zip(cited, evidence, strict=False):
+        if result.origin.estimate:
+            tools = {each.tool for each in (result.origin, *result.origin.ancestors.values())}
+            for sentence in [s for tool, s in words.estimated_by.items() if tool in tools] or [
+                words.estimated
+            ]:
+                estimates.setdefault(sentence, []).append(entry)
+    return estimates
+
+
+def _incomplete(cited: Sequence[Result], evidence: Sequence[Evidence], words: Wording) -> dict[str, _Reason]:
     origins = origins_behind(cited)
-    reasons: dict[str, str] = {}
+    reasons: dict[str, _Reason] = {}
     for entry in evidence:
         origin = origins[entry.result]
-        own = origin.gap or ""
-        for inherited in sorted((origins[p].gap or "" for p in origin.parents), key=len, reverse=True):
-            own = own.replace(inherited, "")
-        if own.strip():
-            reasons.setdefault(entry.source, for_readers(own.strip()))
+        if own := shortfalls.own_gap(origin, origins):
+            reasons.setdefault(entry.source, _Reason(shortfalls.reason(origin, words), own))
     return reasons

@@ -31,6 +31,14 @@ class Wording:
     first_rows: str
     click_hint: str
     close: str
+    contents: str
+    formula: str
+    chart_values: str
+    chart_keys: str
+    sort: str
+    download: str
+    aside: str
+    rows_in_message: str
     # Sentences that the resolver fills.
     comma: str
     quoted: str
@@ -38,6 +46,11 @@ class Wording:
     missing: str
     incomplete: str
     failures: dict[str, str]
+    shortfalls: dict[str, str]
+    rows_read: str
+    rows_read_of: str
+    incomplete_because: str
+    reads_english: bool
     failed: str
     set_aside: str
     failed_earlier: str
@@ -55,6 +68,8 @@ class Wording:
     not_consulted: str
     not_cited: str
     estimated: str
+    estimated_by: dict[str, str]
+    caveats: dict[str, str]
     first_columns: str
     page_table: str
     is_incomplete: str
@@ -112,14 +127,39 @@ WORDING: dict[Language, Wording] = {
         old="Then",
         new="Now",
         first_rows="First {shown:,} of {total:,} rows.",
-        click_hint="Select any underlined figure to see its source, query and time.",
+        click_hint="Select any underlined figure to see what it measures and where it came from.",
         close="Close",
+        contents="Contents",
+        formula="Calculated as",
+        chart_values="Show the values",
+        chart_keys="The arrow keys step through its values.",
+        sort="Sort the rows shown",
+        download="Download CSV",
+        aside="{} ({})",
+        rows_in_message="This message has {:,} of the table's {:,} rows. The full report is {}.",
         comma=", ",
         quoted="{}",
         headline="Based on {used} of {total} sources",
         missing="Missing: {source} ({reason})",
         incomplete="Incomplete: {source} ({reason}). Totals drawn from there may be too low.",
-        failures={"timeout": "no answer in time", "unavailable": "unavailable"},
+        failures={
+            "timeout": "no answer in time",
+            "unavailable": "unavailable",
+            "bad_request": "an address that the report reads no longer works",
+            "refused": "the search no longer finds a page that the report reads",
+        },
+        shortfalls={
+            "limit": "{read}, as a limit was reached",
+            "failed": "{read} before a request failed",
+            "more": "{read}, and there may be more",
+            "moved": "its records changed while they were read, or differ from its own count",
+            "unreadable": "part of it could not be read",
+            "unknown": "not all of it was read",
+        },
+        rows_read="only {0:,} of its rows could be read",
+        rows_read_of="only {0:,} of {1:,} rows could be read",
+        incomplete_because="Incomplete: {}.",
+        reads_english=True,
         failed="Failed requests to {source}: {count} ({reason}). What they asked for may be absent here.",
         set_aside="Failed requests to {source} that the author set aside: {count} ({reason})",
         failed_earlier="Failed requests to {source} when the text was written: {count} ({reason}). "
@@ -129,6 +169,10 @@ WORDING: dict[Language, Wording] = {
             "repeated_rows": "Rows of {table} may be counted more than once, as each can match several rows "
             "of {detail}.",
             "distinct_sum": "Equal amounts in {table} are added up only once, so the figure may be too low.",
+            "distinct_counts": "{subject} counts distinct values, and was added up across groups, so "
+            "anything that is in several groups counts several times.",
+            "not_additive": "{subject} was added up or averaged across rows, which does not give its value "
+            "for the whole.",
             "unchecked_join": "It could not be checked whether joining its tables counts some rows twice.",
             "unmatched_filter": "Nothing matches {detail}, but {table} holds such a value spelt another way. "
             "Those rows were not recognised.",
@@ -182,12 +226,21 @@ WORDING: dict[Language, Wording] = {
         unresolved="Figures, tables or charts that could not be filled in: {}",
         not_consulted="Not consulted: {}",
         not_cited="Consulted but not cited: {}",
-        estimated="Estimates, from themes assigned automatically: {}",
+        estimated="Estimates: {}",
+        estimated_by={
+            "find_themes": "Estimates, from themes assigned automatically: {}",
+            "match_rows": "Estimates, from rows matched automatically by name: {}",
+        },
+        caveats={
+            "find_themes": "Themes are assigned automatically, so their counts may be off.",
+            "match_rows": "Rows are matched automatically by name, so some pairs may be wrong or missing.",
+            "explain_change": "This shows where the change lies, which is not proof of its cause.",
+        },
         first_columns="First {shown} of {total} columns.",
         page_table="Table {number} of the page",
         is_incomplete="Incomplete: the source holds more than was read.",
         is_empty="No rows came back.",
-        is_estimate="Themes are assigned automatically, so their counts are estimates.",
+        is_estimate="These are estimates, from automatic grouping or matching.",
         is_in_doubt="These figures are in doubt; the top of the report says why.",
         no_value="n/a",
         no_source="no source",
@@ -237,14 +290,39 @@ WORDING: dict[Language, Wording] = {
         old="当时",
         new="现在",
         first_rows="共 {total:,} 行，显示前 {shown:,} 行。",
-        click_hint="点击带下划线的数字，可查看其数据源、查询和时间。",
+        click_hint="点击带下划线的数字，可查看其含义和来源。",
         close="关闭",
+        contents="目录",
+        formula="计算方式",
+        chart_values="查看数值",
+        chart_keys="可用方向键逐个查看数值。",
+        sort="对所显示的行排序",
+        download="下载表格",
+        aside="{}（{}）",
+        rows_in_message="本消息只列出表格 {1:,} 行中的前 {0:,} 行，完整报告见 {2}。",
         comma="、",
         quoted="“{}”",
         headline="基于 {used}/{total} 个数据源",
         missing="缺失：{source}（{reason}）",
         incomplete="不完整：{source}（{reason}）。据此得出的合计可能偏低。",
-        failures={"timeout": "未能按时响应", "unavailable": "不可用"},
+        failures={
+            "timeout": "未能按时响应",
+            "unavailable": "不可用",
+            "bad_request": "报告所读取的地址已失效",
+            "refused": "搜索结果中已没有报告所读取的页面",
+        },
+        shortfalls={
+            "limit": "已达读取上限，{read}",
+            "failed": "读取中途请求失败，{read}",
+            "more": "{read}，可能还有更多",
+            "moved": "读取期间记录有变动，或记录数与其自报的总数不符",
+            "unreadable": "部分内容无法读取",
+            "unknown": "未能全部读取",
+        },
+        rows_read="只读取了 {0:,} 行",
+        rows_read_of="只读取了 {1:,} 行中的 {0:,} 行",
+        incomplete_because="不完整：{}。",
+        reads_english=False,
         failed="对 {source} 的请求有 {count} 次失败（{reason}），所请求的内容可能不在本报告中。",
         set_aside="对 {source} 的请求有 {count} 次失败（{reason}），作者已将其搁置",
         failed_earlier="撰写正文时，对 {source} 的请求有 {count} 次失败（{reason}），本次未重试。",
@@ -252,6 +330,8 @@ WORDING: dict[Language, Wording] = {
         doubts={
             "repeated_rows": "{table} 的一行可能对应 {detail} 的多行，因而被重复计算。",
             "distinct_sum": "{table} 中相等的数值只被计入一次，结果可能偏低。",
+            "distinct_counts": "{subject} 为去重计数，却按分组相加，同时属于多个分组的对象会被重复计算。",
+            "not_additive": "{subject} 被跨行求和或取平均，这样得不到其整体的数值。",
             "unchecked_join": "未能核实各表关联后是否有行被重复计算。",
             "unmatched_filter": "没有数据符合 {detail}，但 {table} 中有写法不同的相近值，这些行未被识别。",
             "null_comparison": "查询与空值作了比较，这样的条件永不成立，实际结果未必为零。",
@@ -296,12 +376,21 @@ WORDING: dict[Language, Wording] = {
         unresolved="未能填入的数字或图表：{} 处",
         not_consulted="未查询：{}",
         not_cited="已查询但未引用：{}",
-        estimated="估计值（主题为自动归类）：{}",
+        estimated="估计值：{}",
+        estimated_by={
+            "find_themes": "估计值（主题为自动归类）：{}",
+            "match_rows": "估计值（按名称自动匹配）：{}",
+        },
+        caveats={
+            "find_themes": "主题为自动归类，其计数可能有偏差。",
+            "match_rows": "各行按名称自动匹配，可能有错配或遗漏。",
+            "explain_change": "此结果只说明变化发生在哪里，并不能证明其原因。",
+        },
         first_columns="共 {total} 列，显示前 {shown} 列。",
         page_table="页面中的第 {number} 个表格",
         is_incomplete="不完整：数据源中还有未读取的数据。",
         is_empty="未返回任何数据。",
-        is_estimate="主题为自动归类，其计数为估计值。",
+        is_estimate="这些是自动归类或匹配得出的估计值。",
         is_in_doubt="这些数字存疑，原因见报告开头。",
         no_value="无",
         no_source="无数据源",

@@ -48,7 +48,8 @@ def test_run_says_what_was_cut_and_what_changed(site, write_config, tmp_path):
     (tmp_path / "price.toml").write_text(RECIPE + 'figures = { "list.price" = "30" }', encoding="utf-8")
     site.routes["/prices"] = [{"price": 31}, {"price": 47}]
     done = sourcebrief("run", "price.toml", "--config", config, cwd=tmp_path)
-    assert (done.returncode, done.stderr[:26]) == (3, "Incomplete: prices (Cut at")
+    assert (done.returncode, done.stderr[:26]) == (3, "Incomplete: prices (only 1")
+    assert "Cut at limits.max_rows" in done.stderr
     assert "since the text was written: 1\n" in done.stdout
 
 

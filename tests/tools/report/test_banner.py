@@ -25,8 +25,9 @@ async def test_a_join_over_a_cut_result_is_incomplete_and_counts_both_sources(op
     orders, prices = await desk.sql("SELECT * FROM orders"), await desk.handle("http_api", url="prices")
     joined = await desk.sql(f"SELECT sum(price * total) AS p FROM {orders} JOIN {prices} USING (nation)")
     reply = await desk.save("{{@a.p}}", a=joined)
-    reason = "Cut at limits.max_rows (3); the source has more rows"
-    assert reply["incomplete"] == [{"source": "shop", "reason": f"{reason}."}]
+    detail = "Cut at limits.max_rows (3); the source has more rows."
+    assert reply["incomplete"] == [{"source": "shop", "reason": detail}]
+    reason = "only 3 of its rows could be read, as a limit was reached"
     assert desk.banner(reply) == [
         "Based on 2 of 2 sources",
         f"missing: Incomplete: shop ({reason}). Totals drawn from there may be too low.",
