@@ -80,6 +80,23 @@ def source_of(report: Report, evidence: int) -> str:
     return f"{labelled(report, report.words.source, source)} [{evidence}]"
 
 
+def sources_behind(report: Report, evidence: Evidence) -> dict[str, str]:
+    """Each one's name and description, followed through joins."""
+    behind = {evidence.number: evidence}
+    for entry in (queue := [evidence]):
+        parents = {n: report.evidence[n - 1] for n in entry.parents if n not in behind}
+        behind |= parents
+        queue += parents.values()
+    return {each.source: report.descriptions.get(each.source, "") for each in queue if not each.parents}
+
+
+def described(report: Report, evidence: Evidence) -> str:
+    """Its sources as a reader knows them: `Orders from the web shop (shop)`."""
+    sources = sources_behind(report, evidence).items()
+    named = (report.words.aside.format(text.rstrip(".。"), name) if text else name for name, text in sources)
+    return report.words.comma.join(named)
+
+
 def facts(report: Report, evidence: Evidence) -> list[tuple[str, str]]:
     """An appendix entry's labels and values, but for its source and query."""
     words = report.words

@@ -1,9 +1,46 @@
+import csv
+import io
+
+import pypdfium2
 import pytest
 
-from tests.support.reports import QUERY, awkward, every_block, figure, paragraph, report, save
+from tests.support.reports import (
+    MONTHS,
+    QUERY,
+    awkward,
+    chart,
+    every_block,
+    evidence,
+    figure,
+    paragraph,
+    report,
+    save,
+    table,
+    text,
+)
+from tools.publish.render.html import without_script
 from tools.report import model as m
 
-PHONE = {"width": 375, "height": 700}
+PHONE = {"width": 390, "height": 700}
+GROWTH = m.Figure(
+    text="19.9%",
+    evidence=1,
+    cell="growth[region=North]",
+    value="0.198733990579647",
+    measure=m.Measure(label="Revenue growth", definition="Before tax and refunds"),
+    about="North, March 2026",
+)
+ACCOUNTS = table(
+    ["Account", "Gap", "Code"],
+    [
+        ("Shop 10", "-$88,400", "007"),
+        ("=cmd()", "$1.2M", "+44 20"),
+        ("Shop 9", "", 'a "b", c'),
+        ("华东", "$950", "@x"),
+        ("Total", "$1,112,550", ""),
+    ],
+    ["left", "right", "left"],
+).model_copy(update={"has_total": True})
 
 
 @pytest.fixture(scope="module")
@@ -11,8 +48,22 @@ def address(tmp_path_factory):
     return save(every_block("zh"), tmp_path_factory.mktemp("reports")).files["html"].as_uri()
 
 
+@pytest.fixture
+def show(page, tmp_path):
+    """Opens a report's page, and fails on any error or breach of its content policy."""
+    faults = []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: faults.append(message.text))
+    yield lambda blocks, **more: page.goto(save(report(blocks, **more), tmp_path).files["html"].as_uri())
+    assert faults == []
+
+
 def style(page, selector, name):
     return page.locator(selector).first.evaluate(f"element => getComputedStyle(element).{name}")
+
+
+def focused(page):
+    return page.evaluate("document.activeElement.textContent")
 
 
 def test_the_page_asks_for_nothing_else_and_shows_what_is_missing_in_red(page, address):
@@ -28,24 +79,162 @@ def test_the_page_asks_for_nothing_else_and_shows_what_is_missing_in_red(page, a
     assert style(page, ".banner p.missing", "color") == "rgb(192, 24, 24)"
 
 
-def test_a_click_on_a_figure_shows_its_source_query_and_time_without_losing_the_place(page, tmp_path):
-    other = m.Figure(text="20", evidence=1, cell="revenue[region=South]", value="19.99")
+def test_no_script_runs_but_the_pages_own(page, address):
+    page.goto(address)
+
+    page.evaluate("document.body.appendChild(document.createElement('script')).text = 'document.title = 1'")
+
+    assert (page.title(), page.locator(".csv").count()) == ("季度回顾：价格、销售与用户反馈", 6)
+
+
+def test_the_keyboard_opens_a_figures_panel_and_gets_back_to_its_place(page, show):
     filler = [paragraph("Filler.")] * 40
-    page.goto(
-        save(report([*filler, m.Paragraph(runs=[figure(), other]), *filler]), tmp_path).files["html"].as_uri()
-    )
-    page.locator(".figure").first.scroll_into_view_if_needed()
+    show([*filler, m.Paragraph(runs=[GROWTH, figure()]), *filler], descriptions={"shop": "The web shop"})
+    page.keyboard.press("Tab")
     place = page.evaluate("scrollY")
+
+    page.keyboard.press("Enter")
+
+    assert [line for line in page.inner_text(".panel:visible").splitlines() if line] == [
+        "×",
+        "19.9%",
+        "Revenue growth · North, March 2026",
+        "Before tax and refunds",
+        "Source [1]",
+        "The web shop shop",
+        "Time: 2026-03-09 14:30 UTC+08:00 Rows: 2",
+        "Query",
+        *QUERY.splitlines(),
+    ]
+    assert [word for word in ("0.1987", "sql_query", "r_7k2mq") if word in page.content()] == []
+    for key in ("Tab", "Tab", "Shift+Tab"):
+        page.keyboard.press(key)
+        assert focused(page) == "×"
+    page.keyboard.press("Escape")
+    assert (page.locator(".panel:visible").count(), focused(page), page.evaluate("scrollY")) == (
+        0,
+        "19.9%",
+        place,
+    )
+
+
+def test_focus_returns_to_the_figure_from_the_panel_of_a_result_behind_it(page, show):
+    entries = [evidence(parents=[2]), evidence(number=2, name="orders", query="SELECT * FROM orders")]
+    show([m.Paragraph(runs=[GROWTH])], evidence=entries)
+
+    page.click(".figure")
+    page.click(".panel:visible >> text=[2]")
+    assert page.inner_text(".panel:visible pre") == "SELECT * FROM orders"
+    page.click(".close:visible")
+
+    assert (page.locator(".panel:visible").count(), focused(page)) == (0, "19.9%")
+
+
+def test_the_mailed_copy_has_no_script_and_no_dead_button_and_reads_whole(page, tmp_path):
+    blocks = [m.Paragraph(runs=[GROWTH]), ACCOUNTS, chart("line", MONTHS[:2], {"n": [1234.5, 7]}, "time")]
+    mailed = without_script(save(report(blocks), tmp_path).files["html"].read_bytes())
+    (tmp_path / "mailed.html").write_bytes(mailed)
+    page.goto((tmp_path / "mailed.html").as_uri())
+
+    assert (b"<script" in mailed, b"script-src" in mailed, page.locator("button").count()) == (
+        False,
+        False,
+        0,
+    )
+    page.click("summary")
+    assert "1,234.5" in page.inner_text("details")
+    page.click(".figure")
+    assert "Before tax and refunds" in page.inner_text(".panel:visible")
+    page.click(".close")
     assert page.locator(".panel:visible").count() == 0
 
-    page.click("text=8,123.40")
 
-    shown = page.inner_text(".panel:visible")
-    for part in ("shop", QUERY, "2026-03-09 14:30 UTC+08:00", "revenue[region=North]", "8123.4000"):
-        assert part in shown
-    assert "19.99" not in shown
-    page.click(".close")
-    assert (page.locator(".panel:visible").count(), page.evaluate("scrollY")) == (0, place)
+def test_a_table_sorts_by_value_with_blanks_and_its_total_last(page, show):
+    show([ACCOUNTS])
+
+    def after_a_press_on(header):
+        page.get_by_role("button", name=header).press("Enter")
+        return page.locator("td:first-child").all_inner_texts()
+
+    assert after_a_press_on("Gap") == ["=cmd()", "华东", "Shop 10", "Shop 9", "Total"]
+    assert after_a_press_on("Gap") == ["Shop 10", "华东", "=cmd()", "Shop 9", "Total"]
+    assert page.inner_text("[aria-sort=ascending]") == "Gap"
+    assert after_a_press_on("Gap") == ["Shop 10", "=cmd()", "Shop 9", "华东", "Total"]
+    assert after_a_press_on("Account") == ["=cmd()", "Shop 9", "Shop 10", "华东", "Total"]
+
+
+def test_a_csv_holds_the_rows_as_sorted_with_numbers_as_numbers_and_text_as_text(page, show):
+    show([ACCOUNTS])
+    page.click("text=Gap")
+
+    with page.expect_download() as download:
+        page.click("text=Download CSV")
+
+    content = download.value.path().read_bytes()
+    assert content.startswith(b"\xef\xbb\xbf")
+    assert list(csv.reader(io.StringIO(content.decode("utf-8-sig")))) == [
+        ["Account", "Gap ($)", "Code"],
+        ["'=cmd()", "1200000", "'+44 20"],
+        ["华东", "950", "'@x"],
+        ["Shop 10", "-88400", "'007"],
+        ["Shop 9", "", 'a "b", c'],
+        ["Total", "1112550", ""],
+    ]
+
+
+def test_a_csv_keeps_mixed_currencies_and_marks(page, show):
+    prices = table(["Price"], [["$12"], ["€11"], ["13"]], ["right"])
+    prices.rows[2] = [[m.Marked(text="13", reason="doubt")]]
+    show([prices])
+
+    with page.expect_download() as download:
+        page.click("text=Download CSV")
+
+    lines = download.value.path().read_text(encoding="utf-8-sig").splitlines()
+    assert lines == ['"Price"', '"$12"', '"€11"', '"13 [in doubt]"']
+
+
+@pytest.mark.parametrize("columns", [2, 12])
+def test_a_long_table_says_at_both_ends_that_it_is_cut_and_keeps_its_names_in_sight(page, show, columns):
+    rows = [(f"Row {n}", *["1,234,567.50"] * (columns - 1)) for n in range(50)]
+    long = table([f"Head {n}" for n in range(columns)], rows)
+    page.set_viewport_size(PHONE)
+    show([long.model_copy(update={"note": "First 50 of 90 rows."})])
+    page.wait_for_selector(".fits, .boxed")
+
+    page.locator("tr:nth-child(40) td").last.scroll_into_view_if_needed()
+
+    assert page.locator(".remark").all_inner_texts() == ["First 50 of 90 rows."] * 2
+    on_top = """cell => {
+        const box = cell.getBoundingClientRect();
+        return cell.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
+    }"""
+    assert page.locator("th").last.evaluate(on_top)
+    assert page.get_by_text("Row 39").evaluate(on_top)
+
+
+@pytest.mark.parametrize("width", [390, 800, 1400])
+def test_the_finding_comes_first_then_the_contents_and_last_what_changed(page, show, width):
+    replay = m.Replay(notice="Written earlier.", changes=[m.Change(label="Revenue", old="1", new="2")])
+    filler = [paragraph("Filler.")] * 40
+    page.set_viewport_size({"width": width, "height": 700})
+    show([paragraph("Sales rose."), m.Heading(level=2, runs=text("Why")), *filler], replay=replay)
+
+    links = ["Why", "Figures that changed since the text was written", "Sources"]
+    assert page.locator("nav a:visible").all_inner_texts() == links
+    places = [page.inner_text("main").index(each) for each in ("Written earlier.", "Sales rose.", *links)]
+    assert places == sorted(places)
+    page.click("nav >> text=Sources")
+    assert (focused(page), page.evaluate("scrollY > 700")) == ("Sources", True)
+
+
+def test_tiles_show_their_change_by_an_arrow_and_lead_to_their_evidence(page, show):
+    tile = m.Tile(label="Growth", value=GROWTH, direction="down", change=text("-2.1"), versus=text("vs May"))
+    show([m.Tiles(tiles=[tile])])
+
+    assert page.inner_text(".tile").split() == ["Growth", "19.9%", "▼", "-2.1", "vs", "May"]
+    page.click(".tile .figure")
+    assert "Revenue growth" in page.inner_text(".panel:visible")
 
 
 def test_on_a_phone_chart_labels_stay_readable(page, address):
@@ -59,8 +248,22 @@ def test_on_a_phone_chart_labels_stay_readable(page, address):
 def test_on_a_phone_nothing_makes_the_page_scroll_sideways(page, tmp_path):
     page.set_viewport_size(PHONE)
     page.goto(save(awkward(), tmp_path).files["html"].as_uri())
+    page.wait_for_selector(".boxed")
 
-    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+@pytest.mark.parametrize("columns", [7, 14])
+def test_a_wide_table_with_long_headers_is_printed_whole(page, show, columns):
+    header = [f"Average_revenue_per_paying_customer excluding refunds {n}" for n in range(columns)]
+    cells = [f"{(n + 1) * 1234567.5:,.2f}" for n in range(columns)]
+    show([table(header, [cells] * 3, ["right"] * columns)])
+
+    pages = pypdfium2.PdfDocument(page.pdf(prefer_css_page_size=True))
+
+    printed = " ".join(each.get_textpage().get_text_bounded() for each in pages)
+    assert [cell for cell in cells if printed.split().count(cell) != 3] == []
+    assert "CSV" not in printed
 
 
 def test_dark_mode_reaches_the_charts_but_not_the_printer(page, address):

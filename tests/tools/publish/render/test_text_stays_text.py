@@ -104,7 +104,8 @@ def test_every_text_shows_as_written_with_the_banner(saved, name):
 def test_no_text_becomes_a_script_or_an_image(saved, name, images):
     page = page_of(saved, name)
 
-    assert (page.xpath("//script"), page.xpath("//@src")) == ([], images)
+    scripts = ["function enliven" in script.text for script in page.xpath("//script")]
+    assert (scripts, page.xpath("//@src")) == ([True] * (name == "html"), images)
 
 
 @pytest.mark.parametrize("name", ["xlsx", "pptx"])

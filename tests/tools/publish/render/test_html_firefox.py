@@ -1,0 +1,45 @@
+"""The page in Firefox, which Playwright drives only in a build of its own."""
+
+import base64
+from contextlib import contextmanager
+
+import pypdfium2
+import pytest
+from selenium import webdriver
+
+from tests.support.environment import program
+from tests.support.reports import chart, figure, report, save, table
+from tools.report import model as m
+
+HEADER = ["Name", *(f"Average revenue per paying customer {n}" for n in range(6))]
+ROWS = [(name, *(f"{size * (n + 1):,.2f}" for n in range(6))) for name, size in (("A", 9e5), ("B", 1.1e7))]
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    wide = table(HEADER, ROWS, ["left", *["right"] * 6])
+    blocks = [m.Paragraph(runs=[figure()]), wide, chart("bar", ["North", "South"], {"n": [1200.0, 3400.0]})]
+
+    @contextmanager
+    def opened(*, scripts):
+        options = webdriver.FirefoxOptions()
+        options.binary_location = program("firefox-esr")
+        options.add_argument("-headless")
+        options.set_preference("javascript.enabled", scripts)
+        options.set_preference("browser.download.folderList", 2)
+        options.set_preference("browser.download.dir", str(tmp_path))
+        with webdriver.Firefox(options, webdriver.FirefoxService(program("geckodriver"))) as driver:
+            driver.get(save(report(blocks), tmp_path / "reports").files["html"].as_uri())
+            yield driver, lambda selector: driver.find_element("css selector", selector)
+
+    return opened
+
+
+def test_with_scripts_off_the_panel_opens_and_the_page_prints_whole(firefox):
+    with firefox(scripts=False) as (driver, find):
+        pages = pypdfium2.PdfDocument(base64.b64decode(driver.print_page()))
+        find(".figure").click()
+        assert "8,123.40" in find(".panel").text
+        assert driver.find_elements("css selector", "button") == []
+    printed = " ".join(each.get_textpage().get_text_bounded() for each in pages)
+    assert [cell for row in ROWS for cell in row if cell not in printed] == []

@@ -1,0 +1,90 @@
+"""What the page works out about a table from its printed cells: their numbers, and the room they need."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import NamedTuple
+
+from tools.publish.measure import ems
+from tools.report.check.language.numerals import SCALES
+from tools.report.model import Table, plain
+from tools.report.wording import Wording
+
+_AMOUNT = re.compile(
+    r"(?P<sign>[-+\u2212▲▼]?) ?(?P<currency>[A-Z]{0,3}[$£¥฿\u20a0-\u20bf]|[A-Z]{3} )?"
+    r"(?P<digits>(?:0|[1-9][0-9]{0,2}(?:,[0-9]{3})+|[1-9][0-9]*)(?:\.[0-9]+)?)"
+    r"(?P<scale>[KMBT]\b|万亿|[万亿])?(?P<percent>%)? ?(?P<unit>[^\d]{0,12})"
+)
+_UNBROKEN = re.compile(r"[^\s\u2e80-\uffef]+")
+_BRIEF_EMS, _PROSE_EMS = 7, 15
+_NARROWEST_PROSE_EMS, _PADDING_EMS = 8, 1.2
+# Between the margins of A4 upright and of Letter sideways, the narrower paper each way.
+_UPRIGHT_PT, _SIDEWAYS_PT = 495, 690
+_USUAL_PT, _SMALLEST_UPRIGHT_PT, _SMALLEST_PT = 9, 6.5, 5
+
+
+class Amount(NamedTuple):
+    number: str  # as a spreadsheet reads it: -88400, or 12.4%
+    unit: str
+
+
+@dataclass(frozen=True)
+class Column:
+    amounts: list[Amount | None]
+    """One for each row; all None in a column of text."""
+    unit: str | None
+    """That of all its amounts, if they share one."""
+    kind: str
+    """`brief` cells stay on one line, and `prose` may break anywhere."""
+    least_ems: float
+
+
+@dataclass(frozen=True)
+class Layout:
+    columns: list[Column]
+    print_pt: float
+    paper: str
+    """`upright`, `sideways`, or `squeezed`: sideways, with even numbers broken over lines."""
+
+
+def lay_out(table: Table, words: Wording) -> Layout:
+    columns = [
+        _column(
+            plain(head),
+            [plain(row[n]) for row in table.rows],
+            table.evidence is None or table.align[n] == "right",
+            words,
+        )
+        for n, head in enumerate(table.header)
+    ]
+    width = sum(column.least_ems + _PADDING_EMS for column in columns) or 1
+    if _UPRIGHT_PT / width >= _SMALLEST_UPRIGHT_PT:
+        return Layout(columns, min(_USUAL_PT, _UPRIGHT_PT / width), "upright")
+    size = min(_USUAL_PT, _SIDEWAYS_PT / width)
+    return Layout(columns, max(size, _SMALLEST_PT), "sideways" if size >= _SMALLEST_PT else "squeezed")
+
+
+def _column(head: str, texts: list[str], may_be_amounts: bool, words: Wording) -> Column:
+    amounts = [_amount(text, words) if may_be_amounts else None for text in texts]
+    found = [each for each in amounts if each]
+    if 2 * len(found) <= sum(text not in ("", words.no_value) for text in texts):
+        amounts, found = [None] * len(texts), []
+    units = {each.unit for each in found}
+    widest = max(map(ems, texts), default=0)
+    is_brief = widest < (_PROSE_EMS if found else _BRIEF_EMS)
+    kind = "brief" if is_brief else "prose" if widest > _PROSE_EMS else ""
+    word = max(map(ems, _UNBROKEN.findall(" ".join([head, *([] if kind else texts)]))), default=0)
+    cells = {"brief": widest, "prose": _NARROWEST_PROSE_EMS}.get(kind, 0)
+    least = max(cells, min(word, _PROSE_EMS), min(ems(head) / 3, _NARROWEST_PROSE_EMS), 2)
+    return Column(amounts, units.pop() if len(units) == 1 else None, kind, least)
+
+
+def _amount(text: str, words: Wording) -> Amount | None:
+    for direction, sign in (("up", "+"), ("down", "-")):
+        text = text.replace(words.moved[direction].format(""), sign)
+    if not (found := _AMOUNT.fullmatch(text)):
+        return None
+    number = Decimal(f"{found['digits'].replace(',', '')}e{SCALES.get((found['scale'] or '').lower(), 0)}")
+    sign = "-" if found["sign"] in ("-", "\u2212", "▼") else ""
+    unit = f"{found['currency'] or ''} {found['unit']}".strip()
+    return Amount(f"{sign}{number:f}{found['percent'] or ''}", unit)
