@@ -4,6 +4,8 @@ import base64
 import hmac
 import json
 import time
+from collections.abc import Iterator
+from functools import partial
 from typing import Any, Self
 
 import anyio
@@ -12,15 +14,19 @@ from pydantic import model_validator
 from tools.core import secrets
 from tools.core.compact import clipped
 from tools.core.problem import Problem
+from tools.delivery import chat
 from tools.delivery.channel import Attempt, ChannelSettings, Parcel
-from tools.delivery.plain import chat_lines, defused
+from tools.delivery.chat import Grid, Part, Picture, Title
+from tools.delivery.plain import defused
 from tools.delivery.posting import JSON, Address, HttpChannel, as_json, json_object, said_by
 from tools.delivery.wording import WORDS
 from tools.net.response import HttpResponse
 from tools.publish.folder import export
 from tools.publish.saved import SavedReport, read_part
 
-_TEXT_BYTES = 17_000  # a bot takes 20 KB, with the title, the link and the signature
+_CARD_BYTES = 17_000  # a bot takes 20 KB, with the title, the link, the signature and the pictures' keys
+_ELEMENTS = 45
+_TABLES, _TABLE_COLUMNS, _ROWS_A_PAGE = 5, 50, 10
 _TITLE_CHARACTERS = 200
 _UPLOAD_BYTES = 20 * 1024**2
 _POLL_S = 1.0
@@ -55,9 +61,12 @@ class FeishuSettings(ChannelSettings):
 
     @model_validator(mode="after")
     def _names_a_destination(self) -> Self:
-        app = (self.app_id, self.app_secret, self.folder)
-        if not all(app) and (any(app) or not self.url):
-            raise ValueError("a message needs url, and a document needs app_id, app_secret and folder")
+        has_app = bool(self.app_id and self.app_secret)
+        if not (self.url or self.folder) or (not has_app and (self.app_id or self.app_secret or self.folder)):
+            raise ValueError(
+                "a message needs url, its pictures need app_id and app_secret, and a document needs those "
+                "two and folder"
+            )
         return self
 
 
@@ -84,10 +93,12 @@ class FeishuChannel(HttpChannel):
             files[path.name] = read_part(path)
             if len(files[path.name]) > _UPLOAD_BYTES:
                 raise Problem.refused(f"{path.name} is over Feishu's 20 MB.", "Save a shorter report.")
-        lines, cut = chat_lines(saved, _TEXT_BYTES)
-        card = _card(title, _COLOURS[saved.report.banner.tone], lines)
+        card = partial(_card, title, _COLOURS[saved.report.banner.tone])
+        parts, cut = chat.packed(
+            saved, card, _fits, pictures=bool(self.settings.url and self.settings.app_id)
+        )
         lossy = defused(WORDS[saved.report.language]["lossy"].format(saved.id))
-        return Parcel(title, {"card": card, "lossy": lossy.encode()}, files, cut=cut and not files)
+        return Parcel(title, parts | {"lossy": lossy.encode()}, files, cut=cut and not files)
 
     def pack_notice(self, title: str, lines: list[str]) -> Parcel:
         if not self.settings.url:
@@ -95,7 +106,7 @@ class FeishuChannel(HttpChannel):
                 f"The channel {self.name} takes only documents.", "Give it a bot's url."
             )
         title = clipped(defused(title), _TITLE_CHARACTERS - 1)
-        return Parcel(title, {"card": _card(title, _COLOURS["missing"], [defused(line) for line in lines])})
+        return Parcel(title, {"message": as_json(_card(title, _COLOURS["missing"], [*map(defused, lines)]))})
 
     async def send(self, parcel: Parcel, attempt: Attempt) -> None:
         if parcel.files and "link" not in attempt.done:
@@ -110,12 +121,15 @@ class FeishuChannel(HttpChannel):
         if self.settings.folder:
             await self._api("GET", f"drive/explorer/v2/folder/{self.settings.folder}/meta")
             found.append("the app signs in and sees its folder")
+        elif self.settings.app_id:
+            await self._sign_in()
+            found.append("the app signs in")
         if self.settings.url:
             found.append(await self.reach(self.settings.url))
         return "; ".join(found)
 
     async def _post(self, url: str, parcel: Parcel, attempt: Attempt) -> None:
-        card = json.loads(parcel.parts["card"])
+        card, unpictured = await self._card_to_send(parcel)
         if note := attempt.done.get("note"):
             card["elements"].insert(0, {"tag": "div", "text": _plain(note)})
         if link := attempt.done.get("link"):
@@ -130,6 +144,24 @@ class FeishuChannel(HttpChannel):
         reply = await self._ask("POST", url, attempt=attempt, headers=JSON, content=as_json(message))
         attempt.in_doubt = reply.status == 200 and _code(reply) is None
         self._accepted(reply)
+        if unpictured:
+            chat.without_pictures(attempt, unpictured)
+
+    async def _card_to_send(self, parcel: Parcel) -> tuple[dict[str, Any], str]:
+        """With its pictures uploaded; or else without them, and the reason."""
+        reason = parcel.parts.get("unpictured", b"").decode()
+        if "pictured" in parcel.parts:
+            card = json.loads(parcel.parts["pictured"])
+            try:
+                for image in (element for element in card["elements"] if element["tag"] == "img"):
+                    file = {"image": ("chart.png", parcel.parts[image["img_key"]])}
+                    kept = await self._api("POST", "im/v1/images", data={"image_type": "message"}, files=file)
+                    image["img_key"] = _field(kept, "image_key")
+            except Problem as problem:
+                reason = str(problem)
+            else:
+                return card, ""
+        return json.loads(parcel.parts["message"]), reason
 
     async def _start_import(self, parcel: Parcel, attempt: Attempt) -> str:
         ((name, content),) = parcel.files.items()
@@ -176,16 +208,21 @@ class FeishuChannel(HttpChannel):
                 )
             await anyio.sleep(_POLL_S)
 
+    def _address(self, path: str) -> str:
+        return f"{self.settings.api.rstrip('/')}/open-apis/{path}"
+
+    async def _sign_in(self) -> None:
+        app = {"app_id": self.settings.app_id, "app_secret": self.settings.app_secret}
+        granted = await self._ask("POST", self._address("auth/v3/tenant_access_token/internal"), json=app)
+        self._token = _field(self._accepted(granted), "tenant_access_token")
+        secrets.remember(self._token)
+
     async def _api(self, method: str, path: str, **content: Any) -> dict[str, Any]:
-        base = f"{self.settings.api.rstrip('/')}/open-apis"
         for _ in range(2):
             if not self._token:
-                app = {"app_id": self.settings.app_id, "app_secret": self.settings.app_secret}
-                granted = await self._ask("POST", f"{base}/auth/v3/tenant_access_token/internal", json=app)
-                self._token = _field(self._accepted(granted), "tenant_access_token")
-                secrets.remember(self._token)
+                await self._sign_in()
             headers = {"Authorization": f"Bearer {self._token}"}
-            reply = await self._ask(method, f"{base}/{path}", headers=headers, **content)
+            reply = await self._ask(method, self._address(path), headers=headers, **content)
             if _code(reply) not in _TOKEN_EXPIRED:
                 break
             self._token = ""
@@ -203,9 +240,47 @@ class FeishuChannel(HttpChannel):
         return said
 
 
-def _card(title: str, colour: str, lines: list[str]) -> bytes:
-    header = {"title": _plain(title), "template": colour}
-    return as_json({"header": header, "elements": [{"tag": "div", "text": _plain("\n".join(lines))}]})
+def _card(title: str, colour: str, parts: list[Part]) -> dict[str, Any]:
+    return {"header": {"title": _plain(title), "template": colour}, "elements": list(_elements(parts))}
+
+
+def _elements(parts: list[Part]) -> Iterator[dict[str, Any]]:
+    tables = chat.own_tables(
+        parts, _TABLES, lambda grid: len(grid.align) <= _TABLE_COLUMNS and len(grid.rows) > 1
+    )
+    for part in chat.in_paragraphs(parts):
+        match part:
+            case str(text):
+                yield {"tag": "div", "text": _plain(text)}
+            case Title(text):
+                yield {"tag": "div", "text": _plain(text) | {"text_size": "heading"}}
+            case Picture(name, title):
+                shown = {"title": _plain(title), "alt": _plain(title), "scale_type": "fit_horizontal"}
+                yield {"tag": "img", "img_key": name, **shown}
+            case Grid([header, *rows], align) if id(part) in tables:
+                yield {
+                    "tag": "table",
+                    "page_size": _ROWS_A_PAGE,
+                    "freeze_first_column": True,
+                    "header_style": {"background_style": "grey", "lines": 2},
+                    "columns": [
+                        {
+                            "name": f"c{n}",
+                            "display_name": name,
+                            "data_type": "text",
+                            "horizontal_align": align[n],
+                        }
+                        for n, name in enumerate(header)
+                    ],
+                    "rows": [{f"c{n}": cell for n, cell in enumerate(row)} for row in rows],
+                }
+            case Grid(rows):
+                yield {"tag": "div", "text": _plain("\n".join(map(" | ".join, rows)))}
+
+
+def _fits(parts: list[Part]) -> bool:
+    elements = list(_elements(parts))
+    return len(elements) <= _ELEMENTS and len(as_json(elements)) <= _CARD_BYTES
 
 
 def _plain(text: str) -> dict[str, str]:

@@ -18,8 +18,12 @@ def chat_lines(saved: SavedReport, most_bytes: int) -> tuple[list[str], bool]:
     for count, line in enumerate(lines):
         most_bytes -= len(json.dumps(line, ensure_ascii=False).encode())
         if most_bytes < 0:
-            return [*lines[:count], defused(WORDS[saved.report.language]["rest"].format(saved.id))], True
+            return [*lines[:count], cut_line(saved)], True
     return lines, False
+
+
+def cut_line(saved: SavedReport) -> str:
+    return defused(WORDS[saved.report.language]["rest"].format(saved.id))
 
 
 def defused(text: str) -> str:

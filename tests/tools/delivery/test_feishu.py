@@ -11,6 +11,17 @@ from tools.delivery import feishu, posting
 from tools.delivery.kinds import open_channel
 
 LINK = "https://example.com/docx/doc1"
+CHART = reports.chart("bar", ["North"], {"Revenue": [1200.0]})
+
+
+def form_of(request):
+    head = f"Content-Type: {request.headers['Content-Type']}\r\n\r\n".encode()
+    parts = message_from_bytes(head + request.body, policy=policy.HTTP).iter_parts()
+    return {part["Content-Disposition"].params["name"]: part.get_payload(decode=True) for part in parts}
+
+
+def tagged(card, tag):
+    return [element for element in card["elements"] if element["tag"] == tag]
 
 
 class Feishu:
@@ -19,9 +30,10 @@ class Feishu:
     def __init__(self, site):
         self.cards, self.uploads, self.tasks, self.tokens = [], [], [], 0
         self.bot_codes, self.statuses, self.expired = [], [0, 2, 1], set()
-        self.dropped = []
+        self.dropped, self.images, self.may_upload_images = [], [], True
         self.bot = f'kind = "feishu"\nurl = "{site.url}/hook"\nsecret = "demo"\n'
-        self.both = self.bot + f'api = "{site.url}"\napp_id = "a"\napp_secret = "b"\nfolder = "fld1"\n'
+        self.app = self.bot + f'api = "{site.url}"\napp_id = "a"\napp_secret = "b"\n'
+        self.both = self.app + 'folder = "fld1"\n'
         site.routes = {"/hook": self.hook, "/open-apis/auth/v3/tenant_access_token/internal": self.token}
         site.routes["*"] = self.drive
 
@@ -32,6 +44,9 @@ class Feishu:
             return {"code": 19021, "msg": "sign match fail"}
         if self.bot_codes or len(request.body) > 20_000:
             return {"code": self.bot_codes.pop() if self.bot_codes else 9499, "msg": "refused"}
+        tables = [each for each in message["card"]["elements"] if each["tag"] == "table"]
+        if len(tables) > 5 or any(len(each["columns"]) > 50 or each["page_size"] > 10 for each in tables):
+            return {"code": 11310, "msg": "card table number over limit"}
         self.cards.append(message["card"])
         return {"code": 0, "msg": "success"}
 
@@ -44,12 +59,16 @@ class Feishu:
             return Response({"code": 99991663, "msg": "Invalid access token"}, 400)
         match request.path.removeprefix("/open-apis/drive/"):
             case "v1/medias/upload_all":
-                head = f"Content-Type: {request.headers['Content-Type']}\r\n\r\n".encode()
-                parts = message_from_bytes(head + request.body, policy=policy.HTTP).iter_parts()
-                form = {p["Content-Disposition"].params["name"]: p.get_payload(decode=True) for p in parts}
+                form = form_of(request)
                 assert (form["parent_type"], int(form["size"])) == (b"ccm_import_open", len(form["file"]))
                 self.uploads.append(form["file"])
                 return {"code": 0, "data": {"file_token": "box1"}}
+            case "/open-apis/im/v1/images" if self.may_upload_images:
+                assert form_of(request)["image_type"] == b"message"
+                self.images.append(form_of(request)["image"])
+                return {"code": 0, "data": {"image_key": f"img_v3_{len(self.images)}"}}
+            case "/open-apis/im/v1/images":
+                return Response({"code": 99991672, "msg": "Access denied: im:resource"}, 400)
             case "v1/import_tasks":
                 self.tasks.append(request.json())
                 return {"code": 0, "data": {"ticket": "77"}}
@@ -78,6 +97,43 @@ async def test_a_long_signed_message_gets_past_a_rate_limit_and_mentions_nobody(
     assert card["header"]["title"]["content"].startswith('＜at user_id="all">所有人＜/at>')
     assert card["header"]["template"] == "red"
     assert card["elements"][0]["text"]["content"].startswith("基于 4/5 个数据源")
+
+
+async def test_five_tables_are_feishus_own_and_the_rest_are_lines(outbox, lark):
+    tables = [reports.table(["地区", "收入"], [(f"第{n}区", "1,200")], ["left", "right"]) for n in range(6)]
+    outbox.set_up(lark.bot, reports.report(tables, "zh"))
+    assert (await outbox.send())["status"] == "sent"
+    first, *others = tagged(lark.cards[0], "table")
+    assert [(each["display_name"], each["horizontal_align"]) for each in first["columns"]] == [
+        ("地区", "left"),
+        ("收入", "right"),
+    ]
+    assert (first["rows"], len(others)) == ([{"c0": "第0区", "c1": "1,200"}], 4)
+    assert "地区 | 收入\n第5区 | 1,200" in [each["text"]["content"] for each in tagged(lark.cards[0], "div")]
+
+
+async def test_a_long_table_gives_up_rows_to_stay_within_a_bots_message(outbox, lark):
+    table = reports.table(["评论"] * 6, [["送餐很快，味道也不错"] * 6] * 1000)
+    outbox.set_up(lark.bot, reports.report([table, reports.paragraph("结论。")], "zh"))
+    assert (await outbox.send())["status"] == "sent"
+    after = tagged(lark.cards[0], "div")[-1]["text"]["content"]
+    assert (after.startswith("本消息只列出表格 1,000 行中的前 50 行"), "结论。" in after) == (True, True)
+
+
+async def test_with_an_app_charts_go_as_pictures_and_no_folder_is_needed(outbox, lark):
+    outbox.set_up(lark.app, reports.report([CHART] * 2))
+    assert (await outbox.send()).keys() & {"notes", "link", "error"} == set()
+    assert [image[:4] for image in lark.images] == [b"\x89PNG"] * 2
+    assert [each["img_key"] for each in tagged(lark.cards[0], "img")] == ["img_v3_1", "img_v3_2"]
+
+
+async def test_an_app_that_may_not_upload_sends_a_charts_values_and_tells_only_its_sender(outbox, lark):
+    lark.may_upload_images = False
+    outbox.set_up(lark.app, reports.report([CHART]))
+    (note,) = (await outbox.send())["notes"]
+    assert (note.startswith("Sent without pictures."), "im:resource" in note) == (True, True)
+    assert tagged(lark.cards[0], "table")[0]["rows"] == [{"c0": "North", "c1": "1,200"}]
+    assert "im:resource" not in str(lark.cards)
 
 
 async def test_lark_gets_its_own_api(outbox):
