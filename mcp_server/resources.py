@@ -6,10 +6,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote
 
+import anyio.to_thread
 import mcp_types as types
 from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 
+from mcp_server import view
 from mcp_server.callers import caller_of
 from tools.core.problem import Problem
 from tools.service import Service, library
@@ -68,6 +70,8 @@ class Resources:
 
     async def read(self, ctx: Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         uri = str(params.uri)
+        if uri == view.URI:
+            return types.ReadResourceResult(contents=[await anyio.to_thread.run_sync(view.contents)])
 
         def contents(call: library.Call) -> Contents:
             match [unquote(part) for part in uri.removeprefix(SCHEME).split("/")]:

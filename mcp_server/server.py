@@ -16,6 +16,7 @@ from mcp.server.models import InitializationOptions
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
+from mcp_server import view
 from mcp_server.callers import caller_of
 from mcp_server.changes import Changes
 from mcp_server.pipes import open_pipes
@@ -68,6 +69,7 @@ class SourcebriefServer(Server[None]):
             on_completion=resources.complete,
             on_subscriptions_listen=self.changes.listen,
         )
+        self.extensions[view.EXTENSION] = {}
         self.middleware.clear()  # the SDK's tracing, which costs every call and which nothing here exports
 
     def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
@@ -104,7 +106,8 @@ class SourcebriefServer(Server[None]):
 
     async def _list_tools(self, ctx: Context, _: object) -> types.ListToolsResult:
         self.changes.listed_to(ctx)
-        return types.ListToolsResult(tools=[described(tool) for tool in self._service.tools(caller_of(ctx))])
+        tools = self._service.tools(caller_of(ctx))
+        return types.ListToolsResult(tools=[described(tool, is_local=ctx.request is None) for tool in tools])
 
     async def _list_prompts(self, *_: object) -> types.ListPromptsResult:
         return types.ListPromptsResult(prompts=[PROMPT])

@@ -8,29 +8,39 @@ from typing import Any
 import mcp_types as types
 from mcp.server.context import ServerRequestContext
 
+from mcp_server import view
 from mcp_server.asking import Asker
+from mcp_server.browser import open_in_browser
 from mcp_server.callers import caller_of
 from mcp_server.progress import Progress
+from tools.core.caller import Reply
 from tools.core.compact import compact
-from tools.service import Service, Tool
+from tools.core.problem import Problem
+from tools.service import Service, Tool, library
+
+_OPENS = "read_report"
+"""On the user's own machine it also takes `open`, which the library knows nothing of."""
 
 
-def described(tool: Tool) -> types.Tool:
+def described(tool: Tool, *, is_local: bool = False) -> types.Tool:
     """A flat schema, which is all that every host accepts. Hints that equal the default are left out."""
-    properties = {
+    properties: dict[str, Any] = {
         name: {"type": each.type} | ({"items": {"type": "string"}} if each.type == "array" else {})
         for name, each in tool.arguments.items()
     }
+    opens = is_local and tool.name == _OPENS
+    properties |= {"open": {"type": "boolean"}} if opens else {}
     hints: dict[str, Any] = {"read_only_hint": True} if tool.replays else {"destructive_hint": False}
     if not tool.open_world:
         hints["open_world_hint"] = False
     return types.Tool(
         name=tool.name,
         title=tool.title,
-        description=tool.description,
+        description=tool.description + " open: in their browser." * opens,
         input_schema={"type": "object", "properties": properties}
         | ({"required": tool.required} if tool.required else {}),
         annotations=types.ToolAnnotations(**hints),
+        _meta={"ui": {"resourceUri": view.URI}} if tool.name in view.TOOLS else None,
     )
 
 
@@ -41,10 +51,13 @@ async def call_tool(
     params: types.CallToolRequestParams,
 ) -> types.CallToolResult | types.InputRequiredResult:
     """`show` opens the page of a request that waits, for the person at this machine."""
-    asker = Asker(ctx, params)
+    asker, arguments = Asker(ctx, params), dict(params.arguments or {})
+    opens = params.name == _OPENS and str(arguments.pop("open", "")).lower() == "true"
+    if opens and not arguments:
+        arguments["report"] = "latest"
     with closing(Progress(ctx)) as progress:
         caller = replace(caller_of(ctx), confirm=asker, progress=progress.stored)
-        reply = await service.call(params.name, params.arguments or {}, caller)
+        reply = await service.call(params.name, arguments, caller)
     if questions := asker.questions():
         return questions
     if ctx.request is not None and "files" in reply:  # the server's paths are of no use on another machine
@@ -52,6 +65,8 @@ async def call_tool(
             name: str(ctx.request.url_for("report", report=reply["report"], format=name))
             for name in reply["files"]
         }
+    if opens and "report" in reply:
+        reply |= await _opened(service, ctx, reply)
     if waiting := reply.pop("approval", None):
         if caller.user is not None and ctx.request is not None:
             reply["notes"].append(
@@ -65,3 +80,18 @@ async def call_tool(
         structured_content=reply,
         is_error="error" in reply,
     )
+
+
+async def _opened(service: Service, ctx: ServerRequestContext[Any], reply: Reply) -> Reply:
+    if ctx.request is not None:
+        note = "This server is on another machine, and cannot open their browser."
+    else:
+        try:
+            page = await service.read(
+                "open", caller_of(ctx), lambda call: library.exported(call, reply["report"], "html")
+            )
+        except Problem as problem:
+            return {"error": problem.as_json()}
+        open_in_browser(page.as_uri())
+        note = f"The page is opening in their browser. It is {page}"
+    return {"notes": [*reply.get("notes", []), note]}
