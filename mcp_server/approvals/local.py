@@ -1,11 +1,7 @@
 """Opens a request's page in the browser of the person at this machine."""
 
 import asyncio
-import os
 import socket
-import subprocess
-import sys
-import threading
 from contextlib import AbstractContextManager, nullcontext
 
 import uvicorn
@@ -14,12 +10,10 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from mcp_server.approvals.page import ticket_route
+from mcp_server.browser import open_in_browser
 from tools.core.caller import Caller
 from tools.service import Service
 from tools.service.approving import Ticket, Tickets
-
-# In a process of its own: a browser would inherit our standard streams, which are the protocol.
-_OPEN = "import sys, webbrowser; webbrowser.open(sys.stdin.read())"
 
 
 class _Listener(uvicorn.Server):
@@ -46,17 +40,7 @@ class LocalPages:
         if self._tickets.get(self._secrets.get(request, "")):
             return
         secret = self._secrets[request] = self._tickets.issue(Ticket(user=None, request=request))
-        opener = subprocess.Popen(
-            [sys.executable, "-I", "-c", _OPEN],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            # With a terminal's name, webbrowser would start a text browser that nobody sees.
-            env={name: value for name, value in os.environ.items() if name != "TERM"},
-            start_new_session=True,
-        )
-        address = f"http://127.0.0.1:{self._socket.getsockname()[1]}/approvals/{secret}"
-        threading.Thread(target=opener.communicate, args=(address.encode(),), daemon=True).start()
+        open_in_browser(f"http://127.0.0.1:{self._socket.getsockname()[1]}/approvals/{secret}")
 
     def close(self) -> None:
         self._serving.cancel()

@@ -99,7 +99,8 @@ class MailChannel(Channel):
         report = saved.report
         parts = {
             "text": "\n".join([report.title, "", *plain_lines(report)]).encode(),
-            "html": mail_html(report).encode(),
+            "html": mail_html(report, saved.brand).encode(),
+            **({"logo": saved.brand.logo.png} if saved.brand.logo else {}),
             **{f"chart-{n}": saved.chart_png(n) for n, _ in enumerate(outline.charts(report), 1)},
         }
         formats = self.settings.attach
@@ -165,7 +166,7 @@ class MailChannel(Channel):
             message.add_alternative(parcel.parts["html"].decode(), subtype="html")
         page = cast(MIMEPart, message.get_body(("html",)))
         for name, image in parcel.parts.items():
-            if name.startswith("chart-"):
+            if name.startswith(("chart-", "logo")):
                 page.add_related(
                     image, "image", "png", cid=f"<{name}>", disposition="inline", filename=f"{name}.png"
                 )

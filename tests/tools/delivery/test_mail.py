@@ -11,6 +11,7 @@ from aiosmtpd.smtp import AuthResult
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from PIL import Image
 
 from tests.support import reports
 from tests.support.environment import free_port
@@ -212,3 +213,18 @@ async def test_a_notice_is_plain_text(outbox, serve):
     channel = open_channel(outbox.service.config, "team")
     await channel.send(channel.pack_notice("运行失败", ["one", "two"]), Attempt("key"))
     assert (inbox.message()["Subject"], inbox.message().get_content().split()) == ("运行失败", ["one", "two"])
+
+
+async def test_a_mail_has_the_logo_and_no_script(outbox, serve):
+    inbox, channel = serve()
+    Image.new("RGB", (60, 20), "navy").save(outbox.folder / "logo.png")
+    outbox.set_up(channel + '[brand]\nlogo = "logo.png"')
+    await outbox.send()
+    parts = list(inbox.message().walk())
+    pages = [part.get_content() for part in parts if part.get_content_type() == "text/html"]
+    assert ["<script" in page for page in (*pages, outbox.saved.path("html").read_text())] == [
+        False,
+        False,
+        True,
+    ]
+    assert ("cid:logo" in pages[0], "<logo>" in [part["Content-ID"] for part in parts]) == (True, True)

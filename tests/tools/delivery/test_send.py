@@ -137,7 +137,7 @@ async def test_a_title_cannot_forge_a_line_of_the_question(outbox, site):
         ('kind = "slack"\nurl = "hooks.example.com"', "https://"),
         ('kind = "slack"\nurl = "${NO_SUCH_HOOK}"', "NO_SUCH_HOOK"),
         ('kind = "slack"\nurl = "http://127.0.0.1"\nunatended = true', "Did you mean unattended?"),
-        ('kind = "feishu"\napp_id = "a"', "app_secret and folder"),
+        ('kind = "feishu"\napp_id = "a"', "those two and folder"),
         (
             'kind = "email"\nurl = "smtp://127.0.0.1"\nfrom = "a@b.c"\nto = ["a@b.c, d@e.f"]',
             "not one address",
