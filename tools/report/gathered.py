@@ -139,5 +139,13 @@ class Gathered:
         if (tool := self.tools.get(origin.tool)) and tool.echoes:
             sent = (str(origin.arguments.get(name, "")) for name in tool.having(Role.JSON))
             return echoed_columns(" ".join(sent), names)
+        if origin.lineage:
+            return {name: _drawn_from(origin.lineage.get(name, []), parents) for name in names}
         inherited = {name: verdict for parent in parents.values() for name, verdict in parent.items()}
         return {name: inherited.get(name, FROM_DATA) for name in names}
+
+
+def _drawn_from(columns: Sequence[tuple[str, str]], parents: Mapping[str, Mapping[str, MadeUp]]) -> MadeUp:
+    parts = [parents.get(handle, {}).get(column, FROM_DATA) for handle, column in columns] or [FROM_DATA]
+    values = frozenset(value for part in parts for value in part.values)
+    return MadeUp(all(part.always for part in parts), values, any(part.in_text for part in parts))
