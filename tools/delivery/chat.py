@@ -12,7 +12,7 @@ from tools.delivery.posting import as_json
 from tools.publish import outline
 from tools.publish.lines import block_lines, closing_lines, run_text
 from tools.publish.saved import SavedReport
-from tools.report.model import Align, Block, Chart, Heading, Report, Table
+from tools.report.model import Align, Block, Chart, Heading, Report, Table, Tile, Tiles
 
 # Tables give up their rows before the text gives up its end. Slack's take 100, with the header.
 _MOST_ROWS = (99, 50, 20, 10, 5)
@@ -37,22 +37,41 @@ class Picture:
     title: str
 
 
-Part = str | Title | Grid | Picture
+@dataclass(frozen=True)
+class KeyFigure:
+    label: str
+    value: str
+    comparison: str
+    is_good: bool | None
+
+
+@dataclass(frozen=True)
+class KeyFigures:
+    figures: list[KeyFigure]
+
+
+Part = str | Title | Grid | Picture | KeyFigures
 """None of their text mentions anyone."""
 Build = Callable[[list[Part]], object]
 
 
 def packed(
-    saved: SavedReport, build: Build, fits: Callable[[list[Part]], bool], *, pictures: bool
+    saved: SavedReport,
+    build: Build,
+    fits: Callable[[list[Part]], bool],
+    *,
+    pictures: bool,
+    tiles: bool = False,
 ) -> tuple[dict[str, bytes], bool]:
     """A parcel's parts, and whether any of the report was left out.
 
     `message` needs no upload. With `pictures` there is also `pictured`, and each PNG that it names.
+    Without `tiles`, key figures are lines.
     """
-    parts, cut = _fitted(saved, fits, pictures=False)
+    parts, cut = _fitted(saved, fits, False, tiles)
     contents = {"message": as_json(build(parts))}
     if pictures and outline.charts(saved.report):
-        parts, pictured_cut = _fitted(saved, fits, pictures=True)
+        parts, pictured_cut = _fitted(saved, fits, True, tiles)
         names = [part.name for part in parts if isinstance(part, Picture)]
         try:
             contents |= {name: saved.chart_png(int(name.removeprefix("chart-"))) for name in names}
@@ -76,6 +95,16 @@ def in_paragraphs(parts: Sequence[Part]) -> Iterator[Part]:
             yield text
 
 
+def as_lines(parts: Sequence[Part]) -> Iterator[str]:
+    """Of parts that were packed with no pictures and no tiles."""
+    for part in parts:
+        match part:
+            case Title(text) | str(text):
+                yield text
+            case Grid(rows):
+                yield from map(" | ".join, rows)
+
+
 def own_tables(parts: Sequence[Part], most: int, takes: Callable[[Grid], bool]) -> list[int]:
     """The `id` of each grid that gets one of a service's few tables. A chart's values wait their turn."""
     grids = [part for part in parts if isinstance(part, Grid) and takes(part)]
@@ -83,19 +112,19 @@ def own_tables(parts: Sequence[Part], most: int, takes: Callable[[Grid], bool]) 
 
 
 def _fitted(
-    saved: SavedReport, fits: Callable[[list[Part]], bool], pictures: bool
+    saved: SavedReport, fits: Callable[[list[Part]], bool], pictures: bool, tiles: bool
 ) -> tuple[list[Part], bool]:
     report, rest = saved.report, cut_line(saved)
     tables = [block for block in outline.body(report) if isinstance(block, Table)]
     for most_rows in _MOST_ROWS:
-        parts = list(_parts(saved, most_rows, pictures))
+        parts = list(_parts(saved, most_rows, pictures, tiles))
         if fits(parts):
             return parts, any(table.rows[most_rows:] for table in tables)
     end = bisect_left(range(1, len(parts) + 1), True, key=lambda count: not fits([*parts[:count], rest]))
     return [*parts[:end], rest], True
 
 
-def _parts(saved: SavedReport, most_rows: int, pictures: bool) -> Iterator[Part]:
+def _parts(saved: SavedReport, most_rows: int, pictures: bool, tiles: bool) -> Iterator[Part]:
     report = saved.report
     numbers = {id(chart): number for number, chart in enumerate(outline.charts(report), 1)}
     yield defused(report.banner.headline)
@@ -109,6 +138,8 @@ def _parts(saved: SavedReport, most_rows: int, pictures: bool) -> Iterator[Part]
             if block.rows[most_rows:]:
                 yield defused(report.words.rows_in_message.format(most_rows, len(block.rows), saved.id))
             yield defused(outline.caption(report, block))
+        elif isinstance(block, Tiles) and tiles:
+            yield KeyFigures([_key_figure(report, tile) for tile in block.tiles])
         elif isinstance(block, Chart):
             yield from _chart(report, block, most_rows, f"chart-{numbers[id(block)]}" if pictures else "")
         else:
@@ -123,6 +154,11 @@ def _chart(report: Report, chart: Chart, most_rows: int, picture: str) -> Iterat
     yield from _lines(report, chart)
     if len(chart.x) <= min(most_rows, _MOST_POINTS):
         yield _grid(report, chart.as_table(), most_rows, is_chart=True)
+
+
+def _key_figure(report: Report, tile: Tile) -> KeyFigure:
+    value, comparison = (defused(run_text(report, runs)) for runs in ([tile.value], tile.comparison()))
+    return KeyFigure(defused(tile.label), value, comparison, tile.is_good)
 
 
 def _lines(report: Report, block: Block) -> Iterator[str]:
