@@ -19,6 +19,7 @@ from tools.core.settings import ConfigPath, Settings
 from tools.publish import palette
 from tools.publish.colours import distance, readable
 from tools.publish.engine import ENGINE
+from tools.report.model import Run, mark_of
 
 _LOGO_PIXELS = (720, 240)
 _TOO_ALIKE = 70
@@ -96,6 +97,11 @@ class Brand:
     def font_stack(self) -> str:
         """A `font-family` for CSS and SVG."""
         return f"'{self.font}', {palette.FONT}" if self.font else palette.FONT
+
+    def colour_of(self, run: Run, among: str | None = None) -> str | None:
+        """On white. `among` is the colour of the text around it, which only a mark departs from."""
+        colour = palette.run_colour(run)
+        return colour if mark_of(run) else among or (colour and self.accent_text)
 
     @property
     def notes(self) -> list[str]:

@@ -3,13 +3,15 @@
 The reader's fonts are unknown, so every estimate errs on the wide side.
 """
 
+import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
 from tools.publish import outline
-from tools.report.model import Report, Table
+from tools.report.model import Block, Chart, Heading, Paragraph, Report, Run, Table, Tile, Tiles, plain
 
 # A line may end after a space, or between Chinese characters unless punctuation follows.
 _WORD = re.compile(r"\n|(?:[^\s\u2e80-\uffef]+|[\u2e80-\uffef])[\u3001\u3002\uff01-\uff1f]? *|\s")
@@ -31,6 +33,10 @@ def _em(character: str) -> float:
 def ems(text: str) -> float:
     """A text's width, in multiples of its font size."""
     return sum(map(_em, text)) + _SEAM_EMS * len(_SEAM.findall(text))
+
+
+def longest_word(text: str) -> float:
+    return max((ems(word.rstrip()) for word in _WORD.findall(text)), default=0)
 
 
 def line_ends(text: str, width: float, *, fixed_pitch: bool = False) -> list[int]:
@@ -55,6 +61,30 @@ def line_ends(text: str, width: float, *, fixed_pitch: bool = False) -> list[int
     return [*ends, len(text)]
 
 
+def bold(runs: Sequence[Run]) -> list[Run]:
+    return [run.model_copy(update={"bold": True}) for run in runs]
+
+
+def introduces(blocks: Sequence[Block], number: int) -> bool:
+    """Whether a paragraph must stay on the page of the chart or table after it."""
+    before, (block, *after) = blocks[max(number - 1, 0)], blocks[number : number + 2]
+    if not (isinstance(block, Paragraph) and after and isinstance(after[0], Chart | Table | Tiles)):
+        return False
+    text = plain(block.runs).rstrip()
+    return text.endswith((":", "：")) or (isinstance(before, Heading) and ems(text) < 100)
+
+
+def fit_tiles(
+    tiles: list[Tile], width: float, size: float, padding: float
+) -> tuple[list[list[Tile]], float, float]:
+    """Even rows of up to four, each tile's width, and a size up to `size` that keeps values on one line."""
+    across = math.ceil(len(tiles) / math.ceil(len(tiles) / 4))
+    each = width / max(across, 2)
+    widest = max(max(ems(tile.value.text) for tile in tiles), 1) * _BOLD
+    rows = [tiles[start : start + across] for start in range(0, len(tiles), across)]
+    return rows, each, max(min(size, (each - padding) // widest), 11)
+
+
 class Grid(NamedTuple):
     table: Table
     size: float
@@ -75,7 +105,7 @@ def _column_needs(report: Report, table: Table) -> list[tuple[float, float]]:
     for column in zip(table.header, *table.rows, strict=True):
         texts = ["".join(outline.shown(report, run) for run in cell) for cell in column]
         whole = max(map(ems, texts))
-        word = max((ems(word) for text in texts for word in _WORD.findall(text)), default=0)
+        word = max(map(longest_word, texts))
         least = max(min(word, 14), min(whole, 4), min(whole / 6, 10), 1)
         needs.append((least * _BOLD, max(least, min(whole, 45)) * _BOLD))
     return needs
@@ -84,11 +114,18 @@ def _column_needs(report: Report, table: Table) -> list[tuple[float, float]]:
 def _column_groups(report: Report, table: Table, width: float, size: float, padding: float) -> list[Table]:
     """A table too wide for its page becomes several, each led by its first column."""
     needs = [least * size + padding for least, _ in _column_needs(report, table)]
-    groups = [[0]]
-    for column in range(1, len(needs)):
-        if sum(needs[n] for n in groups[-1]) + needs[column] > width:
-            groups.append([0])
-        groups[-1].append(column)
+
+    def within(room: float) -> list[list[int]]:
+        groups = [[0]]
+        for column in range(1, len(needs)):
+            if len(groups[-1]) > 1 and sum(needs[n] for n in groups[-1]) + needs[column] > room:
+                groups.append([0])
+            groups[-1].append(column)
+        return groups
+
+    # The least room that needs no more of them, so that the last is as wide as the first.
+    options = (within(width * share / 20) for share in range(10, 21))
+    groups = next(option for option in options if len(option) <= len(within(width)))
     return [
         table.model_copy(
             update={

@@ -1,7 +1,7 @@
 """A PDF, set by typst. The report reaches the template as JSON data, so none of it is markup."""
 
 import json
-import re
+from functools import partial
 from importlib.resources import files
 from itertools import count
 from typing import Any, assert_never
@@ -9,13 +9,14 @@ from typing import Any, assert_never
 import typst
 
 from tools.core.problem import Problem
-from tools.publish import outline, palette
-from tools.publish.measure import fit_table
+from tools.publish import fonts, outline, palette
+from tools.publish.measure import bold, fit_table, fit_tiles, introduces
 from tools.publish.saved import SavedReport
 from tools.report import model
 from tools.report.model import Block, Run
 
 _TEXT_WIDTH = 475
+_PROBE = b"#set document(date: datetime(year: 2000, month: 1, day: 1))\n#sys.inputs.letters"
 _LATIN = ["Helvetica Neue", "Segoe UI", "Arial", "Liberation Sans", "Noto Sans", "DejaVu Sans"]
 _CHINESE = [
     "PingFang SC",
@@ -34,19 +35,35 @@ _CHINESE = [
 
 
 def render(saved: SavedReport) -> bytes:
-    fonts = typst.Fonts()
-    installed = set(fonts.families())
-    data = json.dumps(_Content(saved).document(), ensure_ascii=False)
-    if re.search("[\u4e00-\u9fff]", data) and installed.isdisjoint(_CHINESE):
+    available = typst.Fonts()
+    installed = {family.casefold() for family in available.families()}
+    report, font = saved.report, saved.brand.font
+    if report.language == "zh" and installed.isdisjoint(map(str.casefold, (*_CHINESE, font))):
         raise Problem.bad_request(
-            "The report holds Chinese text, and this machine has no Chinese font for a PDF.",
+            "The report is in Chinese, and this machine has no Chinese font for a PDF.",
             hint="Install Noto Sans CJK SC (Debian: apt install fonts-noto-cjk), or leave out pdf.",
         )
-    families = [family for family in (*_LATIN, *_CHINESE) if family in installed]
+    if font and font.casefold() not in installed:
+        saved.notes.append(f"brand.font: {font} is not installed on this machine, so the PDF has another.")
+    document = _Content(saved).document()
+    text = json.dumps(document, ensure_ascii=False)
+    if unseen := fonts.scripts_without_a_font(text, partial(_can_draw, available)):
+        document["lines"].append({"tone": "warning", "text": fonts.for_readers(unseen, report.language)})
+        saved.notes.append(fonts.for_the_author(unseen, "the PDF"))
+    families = [family for family in (font, *_LATIN, *_CHINESE) if family.casefold() in installed]
     template = files("tools.publish").joinpath("templates/report.typ").read_bytes()
-    inputs = {"report": data, "fonts": json.dumps([*families, "Libertinus Serif"])}
-    pdf: bytes = typst.compile(template, font_paths=fonts, sys_inputs=inputs)
+    inputs = {"report": json.dumps(document), "fonts": json.dumps([*families, "Libertinus Serif"])}
+    pdf: bytes = typst.compile(template, font_paths=available, sys_inputs=inputs)
     return pdf
+
+
+def _can_draw(available: typst.Fonts, letters: str) -> bool:
+    """Typst draws a box for a missing letter, except in PDF/A, which forbids that."""
+    try:
+        typst.compile(_PROBE, font_paths=available, sys_inputs={"letters": letters}, pdf_standards="a-2b")
+    except typst.TypstError:
+        return False
+    return True
 
 
 class _Content:
@@ -56,7 +73,7 @@ class _Content:
         self.chart_numbers = count(1)
 
     def document(self) -> dict[str, Any]:
-        report = self.report
+        report, brand = self.report, self.saved.brand
         return {
             "title": report.title,
             "language": report.language,
@@ -67,16 +84,25 @@ class _Content:
             "appendix": report.words.appendix,
             "evidence": [
                 evidence.model_dump(mode="json")
-                | {"details": " · ".join(outline.details(self.saved, evidence))}
+                | {
+                    "source": outline.described(report, evidence),
+                    "details": " · ".join(outline.details(self.saved, evidence)),
+                }
                 for evidence in report.evidence
             ],
             "postscript": outline.postscript(report),
             "tones": palette.TONES,
-            "colours": [palette.INK, palette.MUTED, palette.RULE, palette.WASH],
+            "colours": [palette.INK, palette.MUTED, palette.RULE, palette.WASH, brand.accent],
+            "heading_colour": brand.accent_text if brand.colors else palette.INK,
+            "logo": brand.logo
+            and {"png": list(brand.logo.png), "height": brand.logo.size_within(160, 34)[1]},
         }
 
     def blocks(self, blocks: list[Block]) -> list[dict[str, Any]]:
-        return [{"type": block.type} | self.block(block) for block in blocks]
+        return [
+            {"type": block.type, "sticky": introduces(blocks, number)} | self.block(block)
+            for number, block in enumerate(blocks)
+        ]
 
     def block(self, block: Block) -> dict[str, Any]:
         match block:
@@ -97,6 +123,10 @@ class _Content:
                     "svg": self.saved.chart_svg(next(self.chart_numbers)),
                     "caption": outline.caption(self.report, block),
                 }
+            case model.Tiles():
+                rows, width, size = fit_tiles(block.tiles, _TEXT_WIDTH, 20, padding=22)
+                tiles = [[self.tile(tile, size) for tile in row] for row in rows]
+                return {"rows": tiles, "across": round(_TEXT_WIDTH / width)}
             case model.Code() | model.Rule():
                 return block.model_dump()
             case model.Rich():
@@ -104,18 +134,31 @@ class _Content:
             case _:
                 assert_never(block)
 
+    def tile(self, tile: model.Tile, size: float) -> dict[str, Any]:
+        moved = tile.model_copy(update={"versus": []}).comparison()
+        return {
+            "label": tile.label,
+            "size": 11 if model.mark_of(tile.value) else size,
+            "value": self.runs(bold([tile.value]), palette.INK),
+            "change": self.runs(bold(moved), palette.tile_colour(tile)),
+            "versus": self.runs(tile.versus, palette.MUTED),
+        }
+
     def grid(self, table: model.Table, size: float, widths: list[float]) -> dict[str, Any]:
+        rows = [*table.rows[:-1], [bold(cell) for cell in table.rows[-1]]] if table.has_total else table.rows
         return {
             "size": size,
             "widths": widths,
             "align": table.align,
             "header": [self.runs(cell) for cell in outline.bold_header(table)],
-            "cells": [self.runs(cell) for row in table.rows for cell in row],
+            "cells": [self.runs(cell) for row in rows for cell in row],
+            "total_row": len(rows) if table.has_total else None,
             "caption": outline.caption(self.report, table),
         }
 
-    def runs(self, runs: list[Run]) -> list[dict[str, Any]]:
+    def runs(self, runs: list[Run], among: str | None = None) -> list[dict[str, Any]]:
         return [
-            run.model_dump() | {"text": outline.shown(self.report, run), "colour": palette.run_colour(run)}
+            run.model_dump()
+            | {"text": outline.shown(self.report, run), "colour": self.saved.brand.colour_of(run, among)}
             for run in runs
         ]

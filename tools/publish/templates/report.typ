@@ -1,6 +1,6 @@
 #let report = json(bytes(sys.inputs.report))
 #let fonts = json(bytes(sys.inputs.fonts))
-#let (ink, muted, rule, wash) = report.colours.map(rgb)
+#let (ink, muted, rule, wash, accent) = report.colours.map(rgb)
 #let small(body) = text(8pt, muted, body)
 
 #set document(title: report.title, author: "Sourcebrief")
@@ -10,7 +10,7 @@
   columns: (1fr, auto), gutter: 2em, report.banner.headline, counter(page).display("1 / 1", both: true),
 )))
 #show heading: set block(above: 1.7em, below: 0.9em)
-#show heading: set text(11pt)
+#show heading: set text(11pt, rgb(report.heading_colour))
 #show heading.where(level: 1): set text(15pt)
 #show raw: set text(font: ("DejaVu Sans Mono", ..fonts))
 
@@ -19,13 +19,13 @@
 
 #let code(source) = block(fill: wash, inset: 8pt, radius: 3pt, width: 100%, raw(source, block: true))
 
-#let runs(items) = for run in items {
+#let runs(items, numbered: true) = for run in items {
   let body = if run.code { raw(run.text) } else { text(run.text) }
   if run.bold { body = strong(body) }
   if run.italic { body = emph(body) }
   if run.strike { body = strike(body) }
   if run.colour != none { body = text(rgb(run.colour), body) }
-  if run.type == "figure" { body += super(text(muted, "[" + str(run.evidence) + "]")) }
+  if numbered and run.type == "figure" { body += super(text(muted, "[" + str(run.evidence) + "]")) }
   if "url" in run { body = link(run.url, body) }
   if "evidence" in run { body = link(label("evidence-" + str(run.evidence)), body) }
   body
@@ -40,28 +40,47 @@
     columns: item.widths.map(width => width * 1fr),
     align: item.align.map(side => (left: left, center: center, right: right).at(side)),
     inset: (x: 4pt, y: 5.5pt),
-    stroke: (x: none, top: none, bottom: 0.5pt + rule),
+    stroke: (_, row) => (top: if row == 1 { 1pt + accent } else if row == item.total_row { 0.75pt + ink } else if row > 0 { 0.5pt + rule }, bottom: 0.5pt + rule),
     fill: (_, row) => if row == 0 { wash },
-    table.header(..item.header.map(cell => [#runs(cell)])),
+    table.header(..item.header.map(cell => align(bottom)[#runs(cell)])),
     ..item.cells.map(cell => table.cell(breakable: letters-in(cell) > 400, [#runs(cell)])),
   ))
   block(above: 7pt, below: 16pt, small(item.caption))
+}
+
+// A row each for labels, values and changes, so that they stand in line.
+#let tiles(item) = for row in item.rows {
+  set par(leading: 0.5em)
+  let line-of(cell) = row.map(cell) + (grid.cell(fill: none, stroke: none)[],) * (item.across - row.len())
+  block(breakable: false, above: 10pt, below: 14pt, grid(
+    columns: (1fr,) * item.across,
+    column-gutter: 6pt,
+    fill: wash,
+    inset: (_, y) => (x: 8pt, top: if y == 0 { 10pt } else { 7pt }, bottom: if y == 2 { 10pt } else { 1pt }),
+    stroke: (_, y) => if y == 0 { (top: 2pt + accent) },
+    ..line-of(tile => text(8.5pt, muted, tile.label)),
+    ..line-of(tile => text(tile.size * 1pt, [#runs(tile.value, numbered: false)])),
+    ..line-of(tile => {
+      text(9pt, [#runs(tile.change, numbered: false)])
+      if tile.change != () and tile.versus != () { linebreak() }
+      text(8pt, [#runs(tile.versus, numbered: false)])
+    }),
+  ))
 }
 
 #let chart(item) = block(breakable: false, above: 16pt, below: 16pt, layout(room => {
   let drawing = image.with(bytes(item.svg), format: "svg", alt: item.title)
   let tall = measure(drawing(width: room.width)).height > 620pt
   block(below: 8pt, strong(item.title))
-  if tall { drawing(height: 620pt) } else { drawing(width: 94%) }
+  if tall { drawing(height: 620pt) } else { drawing(width: 100%) }
   block(above: 6pt, small(item.caption))
 }))
 
-#let blocks(items) = for (index, item) in items.enumerate() {
+#let blocks(items) = for item in items {
   if item.type == "heading" {
     heading(level: item.level, [#runs(item.runs)])
   } else if item.type == "paragraph" {
-    let introduces = items.at(index + 1, default: item).type == "table" and item.runs.len() > 0 and item.runs.last().text.ends-with(regex("[:：]"))
-    block(sticky: introduces, par([#runs(item.runs)]))
+    block(sticky: item.sticky, par([#runs(item.runs)]))
   } else if item.type == "list" {
     let bodies = item.items.map(body => [#blocks(body)])
     if item.start == none { list(spacing: 1em, ..bodies) } else { enum(spacing: 1em, start: item.start, ..bodies) }
@@ -75,6 +94,8 @@
     item.grids.map(result-table).join()
   } else if item.type == "chart" {
     chart(item)
+  } else if item.type == "tiles" {
+    tiles(item)
   } else if item.type == "group" {
     blocks(item.blocks)
   } else {
@@ -82,6 +103,7 @@
   }
 }
 
+#if report.logo != none { block(below: 20pt, image(bytes(report.logo.png), height: report.logo.height * 1pt)) }
 #block(below: 12pt, par(leading: 12pt, text(22pt, weight: "bold", report.title)))
 #small(report.dateline)
 

@@ -1,5 +1,5 @@
-"""A slide deck: a section for each heading, with native tables and editable charts."""
+"""A slide deck: one message a slide, with native tables and editable charts."""
 
-from tools.publish.render.pptx.flow import render
+from tools.publish.render.pptx.slides import render
 
 __all__ = ["render"]

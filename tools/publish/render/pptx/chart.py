@@ -1,41 +1,33 @@
-"""A native chart, whose data the reader can edit."""
+"""Writes a plot as a native chart, whose data the reader can edit.
+
+python-pptx writes the workbook and each series' references to it. The rest is built here, in the order that
+the schema gives, since PowerPoint refuses any other.
+"""
 
 import math
+from collections import Counter
 from io import BytesIO
 from typing import Any
 
 from pptx.chart.data import CategoryChartData, XyChartData
-from pptx.enum.chart import (
-    XL_CHART_TYPE,
-    XL_LABEL_POSITION,
-    XL_LEGEND_POSITION,
-    XL_MARKER_STYLE,
-    XL_TICK_LABEL_POSITION,
-    XL_TICK_MARK,
-)
-from pptx.util import Pt
+from pptx.enum.chart import XL_CHART_TYPE
 
 from tools.publish import charts
-from tools.publish.palette import MUTED, RULE, SERIES
-from tools.publish.render.pptx.text import element, rgb
+from tools.publish.measure import ems
+from tools.publish.render.pptx.deck import Slide
+from tools.publish.render.pptx.look import element
+from tools.publish.render.pptx.numbers import Numbers, Scale, scale_for
+from tools.publish.render.pptx.plot import SIZE, Plot, Trace, greyed
 from tools.publish.render.xlsx import add_sheet, workbook
-from tools.report.model import Chart, Series
 
-Scale = tuple[float, float] | None
-
-_BARS_PER_SLIDE = 16
-_TYPES = {
-    "bar": XL_CHART_TYPE.COLUMN_CLUSTERED,
-    "line": XL_CHART_TYPE.LINE_MARKERS,
-    "area": XL_CHART_TYPE.AREA_STACKED,
-    "scatter": XL_CHART_TYPE.LINE_MARKERS,
-    "pie": XL_CHART_TYPE.PIE,
-}
+# The unit, its days and its number format in each language.
 _DATE_AXES = {
-    "%Y": ("years", 366, "yyyy"),
-    "%Y-%m": ("months", 31, "yyyy-mm"),
-    "%Y-%m-%d": ("days", 1, "yyyy-mm-dd"),
+    "%Y": ("years", 366, {"en": "yyyy", "zh": "yyyy"}),
+    "%Y-%m": ("months", 31, {"en": "yyyy\\-mm", "zh": 'yyyy"年"m"月"'}),
+    "%Y-%m-%d": ("days", 1, {"en": "yyyy\\-mm\\-dd", "zh": "yyyy\\-mm\\-dd"}),
 }
+_ALONG, _ACROSS = 1, 2  # the axes' ids
+_LABEL_PARTS = ("LegendKey", "Val", "CatName", "SerName", "Percent", "BubbleSize")
 
 
 class _TextStaysText:
@@ -59,148 +51,277 @@ class _Points(_TextStaysText, XyChartData):
     pass
 
 
-def parts(chart: Chart) -> list[tuple[Chart, Scale]]:
-    """A slide drops labels when sideways bars are many, so they go on several, with one scale."""
-    slides = math.ceil(len(chart.x) / _BARS_PER_SLIDE)
-    if slides < 2 or not charts.lies_flat(chart):
-        return [(chart, None)]
-    numbers = [0, *charts.values(chart)]
-    step = 10 ** math.floor(math.log10(max(map(abs, numbers)) or 1))
-    scale = (math.floor(min(numbers) / step) * step, (math.floor(max(numbers) / step) + 1) * step)
-    size = math.ceil(len(chart.x) / slides)
-    found: list[tuple[Chart, Scale]] = []
-    for start in range(0, len(chart.x), size):
-        series = [Series(name=s.name, values=s.values[start : start + size]) for s in chart.series]
-        found.append((chart.model_copy(update={"x": chart.x[start : start + size], "series": series}), scale))
-    return found
+def add_chart(slide: Slide, plot: Plot, points: range) -> None:
+    writer = _Writer(plot, points)
+    kind = XL_CHART_TYPE.XY_SCATTER if writer.is_xy else XL_CHART_TYPE.LINE
+    frame = slide.source.shapes.add_chart(kind, *map(plot.look.emu, plot.box), writer.data())
+    space = frame.chart._chartSpace
+    [workbook_link] = space.xpath("c:externalData")
+    chart = writer.chart(space.xpath("//c:ser"))
+    clear = element("c:spPr", plot.look.fill(None), plot.look.line(None))
+    space[:] = [*_set(date1904=0, roundedCorners=0), chart, clear, writer.font(plot.look.ink), workbook_link]
+    slide.adopt(frame._element, plot.chart.title)
 
 
-def add_chart(slide: Any, chart: Chart, scale: Scale, *place: float) -> None:
-    kind, data = _data(chart)
-    if scale or charts.lies_flat(chart):
-        kind = XL_CHART_TYPE.BAR_CLUSTERED
-    drawn = slide.shapes.add_chart(kind, *map(Pt, place), data).chart
-    drawn.has_title = False
-    drawn.font.size, drawn.font.color.rgb = Pt(12), rgb(MUTED)
-    drawn.has_legend = chart.kind == "pie" or bool(chart.by_label) or len(chart.series) > 1
-    if drawn.has_legend:
-        side = XL_LEGEND_POSITION.RIGHT if chart.kind == "pie" else XL_LEGEND_POSITION.TOP
-        drawn.legend.position, drawn.legend.include_in_layout = side, False
-    plot = drawn.plots[0]
-    if chart.kind == "pie":
-        for number in range(len(chart.x)):
-            _fill(plot.series[0].points[number], number)
-        labels = _label(plot.series[0], "0.0%")
-        labels.show_percentage, labels.position = True, XL_LABEL_POSITION.OUTSIDE_END
-        return
-    plot._element.get_or_add_varyColors().val = False
-    _axes(drawn, chart, scale)
-    for number, series in enumerate(plot.series):
-        _style(series, chart, number)
-    if chart.kind == "bar":
-        plot.gap_width = 50
+def _set(**values: object) -> list[Any]:
+    return [element(f"c:{name}", val=value) for name, value in values.items() if value is not None]
 
 
-def _date_axis(chart: Chart) -> tuple[str, int, str] | None:
-    """The unit, its days and the number format of an axis that spaces the points by their dates."""
-    if chart.x_type != "time" or chart.kind in ("bar", "pie"):
-        return None
-    times = charts.times_of(chart)
-    return _DATE_AXES.get(charts.time_pattern(times)) if min(times).year > 1900 else None
+def _format(pattern: str) -> Any:
+    return element("c:numFmt", formatCode=pattern, sourceLinked=0)
 
 
-def _data(chart: Chart) -> tuple[XL_CHART_TYPE, Any]:
-    data: Any
-    if chart.x_type == "number" and chart.kind in ("scatter", "line"):
-        data = _Points()  # type: ignore[no-untyped-call]
-        for series in chart.series:
-            points = data.add_series(series.name)
-            for x, y in zip(chart.x, series.values, strict=True):
-                if y is not None:
-                    points.add_data_point(float(x), y)
-        joined = chart.kind == "line"
-        return XL_CHART_TYPE.XY_SCATTER_LINES if joined else XL_CHART_TYPE.XY_SCATTER, data
-    data = _Categories()  # type: ignore[no-untyped-call]
-    if _date_axis(chart):
-        data.categories = [time.date() for time in charts.times_of(chart)]
-    else:
-        data.categories = charts.x_labels(chart)
-    for series in chart.series:
-        data.add_series(series.name, series.values)
-    return _TYPES[chart.kind], data
+def _area(target: str | None, *shares: float) -> Any:
+    place = _set(layoutTarget=target, xMode="edge", yMode="edge", **dict(zip("xywh", shares, strict=True)))
+    return element("c:layout", element("c:manualLayout", *place))
 
 
-def _number_format(chart: Chart) -> str:
-    numbers = charts.values(chart)
-    largest = max(map(abs, numbers), default=0)
-    if largest >= 1000 or all(number.is_integer() for number in numbers):
-        return "#,##0"
-    return "0.00" if largest >= 1 else "0.000" if largest >= 0.01 else "General"
+class _Writer:
+    def __init__(self, plot: Plot, points: range) -> None:
+        self.plot, self.look, self.kind = plot, plot.look, plot.chart.kind
+        self.names = plot.names[points.start : points.stop]
+        self.traces = [trace.part(points) for trace in plot.traces]
+        self.is_xy = plot.chart.x_type == "number" and self.kind in ("scatter", "line")
+        is_timed = plot.chart.x_type == "time" and self.kind in ("line", "area", "scatter")
+        self.times = charts.times_of(plot.chart) if is_timed else []
+        is_dated = self.times and min(self.times).year > 1900
+        self.dates = _DATE_AXES.get(charts.time_pattern(self.times)) if is_dated else None
 
+    def data(self) -> Any:
+        data: Any
+        if self.is_xy:
+            data = _Points()  # type: ignore[no-untyped-call]
+            for trace in self.traces:
+                series = data.add_series(trace.name)
+                for x, y in zip(self.plot.chart.x, trace.values, strict=True):
+                    series.add_data_point(float(x), y)
+            return data
+        data = _Categories()  # type: ignore[no-untyped-call]
+        data.categories = [time.date() for time in self.times] if self.dates else self.names
+        for trace in self.traces:
+            data.add_series(trace.name, trace.values)
+        return data
 
-def _axes(drawn: Any, chart: Chart, scale: Scale) -> None:
-    along, across = drawn.category_axis, drawn.value_axis
-    for axis, title in ((along, chart.x_label), (across, chart.y_label)):
-        axis.major_tick_mark = XL_TICK_MARK.NONE
-        axis.format.line.color.rgb = rgb(RULE)
-        run = axis.axis_title.text_frame.paragraphs[0].add_run()
-        run.text = title
-        run.font.size, run.font.bold, run.font.color.rgb = Pt(12), False, rgb(MUTED)
-    along.tick_label_position = XL_TICK_LABEL_POSITION.LOW
-    along.has_major_gridlines = False
-    if dates := _date_axis(chart):
-        unit, days, along.tick_labels.number_format = dates
-        times = charts.times_of(chart)
-        step = max(math.ceil((max(times) - min(times)).days / days / 8), 1)
-        [base] = along._element.xpath("c:baseTimeUnit")
-        base.set("val", unit)
-        base.addnext(element("c:majorTimeUnit", val=unit))
-        base.addnext(element("c:majorUnit", val=str(step)))
-    across.major_gridlines.format.line.color.rgb = rgb(RULE)
-    numbers = charts.values(chart)
-    low, high = min(numbers, default=0), max(numbers, default=0)
-    # A fixed number of decimals would mislabel the ticks between whole numbers.
-    across.tick_labels.number_format = "#,##0" if high - low >= 100 or high >= 1e6 else "General"
-    if chart.kind != "scatter" and low >= 0:
-        across.minimum_scale = 0
-    if scale:
-        across.minimum_scale, across.maximum_scale = scale
-    if scale or charts.lies_flat(chart):
-        along.reverse_order, along.has_title = True, False
-        across.tick_label_position = XL_TICK_LABEL_POSITION.HIGH
-        drawn.font.size = Pt(12 if len(chart.x) <= 12 else 10)
+    def chart(self, written: list[Any]) -> Any:
+        pairs = list(enumerate(zip(self.traces, written, strict=True)))
+        own = [self.series(n, trace, cells) for n, (trace, cells) in pairs if not self.is_over(trace)]
+        over = [self.series(n, trace, cells) for n, (trace, cells) in pairs if self.is_over(trace)]
+        area = element("c:plotArea", self.layout(), self.group(own))
+        if over:
+            area.append(self.lines(over))
+        if self.kind != "pie":
+            area.extend([self.along(), self.across()])
+        area.append(element("c:spPr", self.look.fill(None)))
+        ending = _set(plotVisOnly=1, dispBlanksAs="zero" if self.kind == "area" else "gap")
+        return element("c:chart", *_set(autoTitleDeleted=1), area, self.legend(), *ending)
 
+    def is_over(self, trace: Trace) -> bool:
+        """A line cannot cross flat bars, so there a target is an outline around its bar."""
+        return trace.role == "target" and not self.plot.lies_flat and not self.is_xy
 
-def _style(series: Any, chart: Chart, number: int) -> None:
-    if chart.kind in ("bar", "area"):
-        _fill(series, number)
-        if chart.kind == "bar":
-            series.invert_if_negative = False
-            if len(chart.x) * len(chart.series) <= 16:
-                _label(series, _number_format(chart)).show_value = True
-        return
-    if chart.kind == "line":
-        series.format.line.color.rgb, series.format.line.width = _colour(number), Pt(2.25)
-        series._element.get_or_add_smooth().val = False
-    else:
-        series.format.line.fill.background()
-    dotted = chart.kind == "scatter" or len(chart.x) <= 24 or None in chart.series[number].values
-    series.marker.style = XL_MARKER_STYLE.CIRCLE if dotted else XL_MARKER_STYLE.NONE
-    series.marker.size = 7
-    series.marker.format.line.fill.background()
-    _fill(series.marker, number)
+    def layout(self) -> Any:
+        plot, (_, _, width, height) = self.plot, self.plot.box
+        if self.kind == "pie":
+            size = min(height - 70, width * 0.5)
+            left = (width - size) / 2 if self.names_on_slices else 60
+            return _area("inner", left / width, (1 - size / height) / 2, size / width, size / height)
+        if not plot.lies_flat:
+            return element("c:layout")
+        top, bottom = plot.legend_height + 2, 24 if plot.shows_scale else 2
+        left, right = plot.names_width, 24 if plot.shows_scale else 4
+        tall = min(height - top - bottom, len(self.names) * (50 + 20 * plot.abreast))
+        return _area("inner", left / width, top / height, 1 - (left + right) / width, tall / height)
 
+    @property
+    def names_on_slices(self) -> bool:
+        values = [value or 0 for value in self.traces[0].values]
+        thin = sum(value < sum(values) * 0.05 for value in values)
+        return thin < 2 and max(map(ems, self.names)) * SIZE < self.plot.box.width * 0.19
 
-def _colour(number: int) -> Any:
-    return rgb(SERIES[number % len(SERIES)])
+    def group(self, series: list[Any]) -> Any:
+        plot, axes = self.plot, [*_set(axId=_ALONG), *_set(axId=_ACROSS)]
+        if self.kind == "pie":
+            return element("c:pieChart", *_set(varyColors=1), *series, *_set(firstSliceAng=0))
+        if self.is_xy:
+            return element("c:scatterChart", *_set(scatterStyle="lineMarker", varyColors=0), *series, *axes)
+        if self.kind == "area":
+            return element("c:areaChart", *_set(grouping="stacked", varyColors=0), *series, *axes)
+        if not plot.has_bars:
+            return self.lines(series)
+        grouping = "stacked" if plot.is_stacked else "clustered"
+        opening = _set(barDir="bar" if plot.lies_flat else "col", grouping=grouping, varyColors=0)
+        gap = 35 if len(self.names) * plot.abreast > 4 else 100
+        spacing = _set(gapWidth=gap, overlap=100 if plot.abreast == 1 else 0)
+        return element("c:barChart", *opening, *series, *spacing, *axes)
 
+    def lines(self, series: list[Any]) -> Any:
+        ending = [*_set(marker=1, axId=_ALONG), *_set(axId=_ACROSS)]
+        return element("c:lineChart", *_set(grouping="standard", varyColors=0), *series, *ending)
 
-def _fill(part: Any, number: int) -> None:
-    part.format.fill.solid()
-    part.format.fill.fore_color.rgb = _colour(number)
+    def series(self, number: int, trace: Trace, written: Any) -> Any:
+        name, cells = written.find("{*}tx"), written.xpath("c:cat | c:val | c:xVal | c:yVal")
+        is_line = self.is_over(trace) or self.kind in ("line", "scatter")
+        style = self.line_style(trace) if is_line else self.fill_style(trace)
+        ending = _set(smooth=0) if is_line else []
+        return element(
+            "c:ser", *_set(idx=number, order=number), name, *style, self.labels(trace), *cells, *ending
+        )
 
+    def fill_style(self, trace: Trace) -> list[Any]:
+        look = self.look
 
-def _label(series: Any, pattern: str) -> Any:
-    labels = series.data_labels
-    labels.number_format, labels.font.size = pattern, Pt(12)
-    return labels
+        def paint(colour: str | None) -> Any:
+            if trace.role == "target":
+                return element("c:spPr", look.fill(None), look.line(colour, 1.5))
+            is_parted = colour and self.kind in ("pie", "stacked")
+            return element("c:spPr", look.fill(colour), look.line(look.ground if is_parted else None))
+
+        solid = {"invertIfNegative": 0} if self.plot.has_bars else {}
+        points = [
+            element("c:dPt", *_set(idx=number, **solid, bubble3D=0), paint(colour))
+            for number, colour in enumerate(trace.colours)
+            if colour != trace.colour or self.kind == "pie"
+        ]
+        return [paint(trace.colour), *_set(**solid), *points]
+
+    def line_style(self, trace: Trace) -> list[Any]:
+        look, chart = self.look, self.plot.chart
+        is_grey = trace.name in greyed(chart)
+        stroke = look.line(None if self.kind == "scatter" else trace.colour, 1.5 if is_grey else 2.5)
+        is_dotted = self.kind == "scatter" or None in trace.values or (len(self.names) <= 24 and not is_grey)
+        symbol, size = (
+            "circle" if is_dotted else "none",
+            9 if self.kind == "scatter" and len(self.names) < 200 else 6,
+        )
+        if trace.role == "target":
+            # Between categories, a sloping line would suggest values that there are not.
+            is_joined = len(self.names) > 1 and (chart.x_type != "category" or len(set(trace.values)) == 1)
+            stroke = look.line(trace.colour if is_joined else None, 1.75, "dash")
+            symbol, size = "none" if is_joined else "dash", min(self.plot.slot * 0.5, 20)  # type: ignore[assignment]
+        paint = element("c:spPr", look.fill(trace.colour), look.line(None))
+        points = min(max(round(size * look.scale), 2), 72)
+        return [element("c:spPr", stroke), element("c:marker", *_set(symbol=symbol, size=points), paint)]
+
+    def labels(self, trace: Trace) -> Any:
+        def label(pattern: str, *parts: str) -> list[Any]:
+            shown = _set(**{f"show{part}": int(part in parts) for part in _LABEL_PARTS})
+            font = self.font(
+                trace.label_colour or self.look.ink, bold=self.kind == "stacked" and not trace.colour
+            )
+            return [
+                _format(pattern),
+                element("c:spPr", self.look.fill(None)),
+                font,
+                *_set(dLblPos=trace.position),
+                *shown,
+            ]
+
+        if self.kind == "pie":
+            separator = element("c:separator")
+            separator.text = "\n"
+            parts = label("0.0%", "Percent", "CatName" * self.names_on_slices)
+            return element("c:dLbls", *parts, separator, *_set(showLeaderLines=1))
+        if not trace.labels:
+            return None
+        [(usual, _)] = Counter(trace.labels.values()).most_common(1)
+        is_rule = len(trace.labels) * 2 > len(trace.values)
+        exceptions = [
+            element("c:dLbl", *_set(idx=number), *(label(pattern, "Val") if pattern else _set(delete=1)))
+            for number in range(len(trace.values))
+            if (pattern := trace.labels.get(number)) != (usual if is_rule else None)
+        ]
+        return element("c:dLbls", *exceptions, *label(usual, "Val" * is_rule))
+
+    def font(self, colour: str, *, bold: bool = False, upright: bool = False) -> Any:
+        style = element("a:defRPr", self.look.fill(colour), sz=self.look.hundredths(SIZE), b=int(bold))
+        paragraph = element("a:p", element("a:pPr", style), element("a:endParaRPr", lang=self.look.language))
+        body = element("a:bodyPr", rot=0, vert="horz") if upright else element("a:bodyPr")
+        return element("c:txPr", body, element("a:lstStyle"), paragraph)
+
+    def legend(self) -> Any:
+        if self.kind == "pie":
+            if self.names_on_slices:
+                return None
+            _, _, width, height = self.plot.box
+            left = (min(height - 70, width * 0.5) + 120) / width
+            tall = min(len(self.names) * 44 / height, 0.96)
+            place = _area(None, left, (1 - tall) / 2, 1 - left, tall)
+            return element("c:legend", *_set(legendPos="r"), place, *_set(overlay=0))
+        if not any(trace.in_legend for trace in self.traces):
+            return None
+        hidden = (n for n, trace in enumerate(self.traces) if not trace.in_legend)
+        entries = (element("c:legendEntry", *_set(idx=number, delete=1)) for number in hidden)
+        return element("c:legend", *_set(legendPos="t"), *entries, *_set(overlay=0))
+
+    def title(self, text: str) -> Any:
+        if not text:
+            return None
+        rich, words = self.font(self.look.muted), element("a:t")
+        rich.tag, words.text = element("c:rich").tag, text
+        rich[-1].insert(1, element("a:r", element("a:rPr", lang=self.look.language), words))
+        return element("c:title", element("c:tx", rich), *_set(overlay=0))
+
+    def along(self) -> Any:
+        plot, chart = self.plot, self.plot.chart
+        title = self.title(chart.x_label if chart.x_type == "number" else "")
+        if self.is_xy:
+            xs = [float(x) for x in chart.x]
+            scale = scale_for(min(xs), max(xs), whole=all(map(float.is_integer, xs)))
+            is_year = all(x.is_integer() and 1900 <= x <= 2100 for x in xs)
+            pattern = "0" if is_year else Numbers(chart.x_style, plot.language, xs).on_axis(scale)
+            return self.value_axis(_ALONG, "b", scale, pattern, title, is_fixed=True)
+        axis = element(
+            "c:dateAx" if self.dates else "c:catAx",
+            *_set(axId=_ALONG),
+            element("c:scaling", *_set(orientation="maxMin" if plot.lies_flat else "minMax")),
+            *_set(delete=0, axPos="l" if plot.lies_flat else "b"),
+            title,
+            _format(self.dates[2][plot.language] if self.dates else "General"),
+            *_set(majorTickMark="none", minorTickMark="none", tickLblPos="low"),
+            element("c:spPr", self.look.line(self.look.muted)),
+            self.font(self.look.ink, upright=plot.lies_flat or plot.names_fit or bool(self.dates)),
+            *_set(crossAx=_ACROSS, crosses="autoZero", auto=0),
+        )
+        fitting = max((plot.box.width - 70) // (max(map(ems, self.names), default=0) * SIZE + 20), 1)
+        if self.dates:
+            unit, days, _ = self.dates
+            fitting = (plot.box.width - 70) // (SIZE * 6.5)
+            step = max(math.ceil(((max(self.times) - min(self.times)).days / days + 1) / fitting), 1)
+            axis.extend(_set(lblOffset=100, baseTimeUnit=unit, majorUnit=step, majorTimeUnit=unit))
+        else:
+            step = 1 if plot.lies_flat or plot.names_fit else math.ceil(len(self.names) / fitting)
+            axis.extend(_set(lblAlgn="ctr", lblOffset=100, tickLblSkip=step, noMultiLvlLbl=1))
+        return axis
+
+    def across(self) -> Any:
+        plot = self.plot
+        # Otherwise its end is left open, to follow the data when someone edits it.
+        is_fixed = self.kind == "scatter" or len(plot.parts()) > 1 or any(not t.colour for t in self.traces)
+        is_fixed = is_fixed or (plot.has_bars and any(trace.labels for trace in self.traces))
+        title = self.title(plot.chart.y_label if self.is_xy else "")
+        pattern = plot.numbers.on_axis(plot.scale)
+        return self.value_axis(_ACROSS, "b" if plot.lies_flat else "l", plot.scale, pattern, title, is_fixed)
+
+    def value_axis(
+        self, number: int, side: str, scale: Scale, pattern: str, title: Any, is_fixed: bool
+    ) -> Any:
+        look, plot = self.look, self.plot
+        grid = element("c:majorGridlines", element("c:spPr", look.line(look.rule, 0.5)))
+        ends = _set(orientation="minMax", max=scale.high if is_fixed else None, min=scale.low)
+        return element(
+            "c:valAx",
+            *_set(axId=number),
+            element("c:scaling", *ends),
+            *_set(delete=int(not plot.shows_scale), axPos=side),
+            grid if plot.shows_scale else None,
+            title,
+            _format(pattern),
+            *_set(majorTickMark="none", minorTickMark="none", tickLblPos="high" if plot.lies_flat else "low"),
+            element("c:spPr", look.line(None)),
+            self.font(look.muted),
+            *_set(crossAx=_ALONG + _ACROSS - number, crosses="autoZero"),
+            *_set(
+                crossBetween="midCat" if self.is_xy or self.kind == "area" else "between",
+                majorUnit=scale.step,
+            ),
+        )

@@ -1,55 +1,62 @@
 """A slide's paragraphs: how tall they are, how they split, and writing them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from pptx.dml.color import RGBColor
-from pptx.enum.text import MSO_AUTO_SIZE
-from pptx.oxml.xmlchemy import OxmlElement
-from pptx.util import Pt
+from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.oxml.ns import qn
 
-from tools.publish.measure import line_ends
-from tools.publish.palette import INK, run_colour
-from tools.report.model import Link, Run, Text, plain
+from tools.publish.measure import line_ends, longest_word
+from tools.publish.palette import run_colour
+from tools.publish.render.pptx.look import Look, element
+from tools.report.model import Citation, Figure, Link, Run, Text, mark_of, plain
 
-_INDENT = 28
-_LEADING = 1.3
+_ALIGNMENTS = {"left": "l", "center": "ctr", "right": "r"}
 
 
 @dataclass(frozen=True)
 class Passage:
     runs: list[Run]
     size: float = 18
-    colour: str = INK
+    colour: str | None = None  # None for the placeholder's own
     depth: int = 0
     marker: int | str | None = None  # a list number or a bullet
-    after: float = 10
+    before: float = 0  # none at the top of a shape
+    align: str | None = "left"  # None for the placeholder's own
+    leading: float = 1.3
+    is_heading: bool = False
 
     @classmethod
-    def of(cls, text: str, size: float, colour: str = INK, after: float = 6, **style: Any) -> Self:
-        return cls([Text(text=text, **style)], size, colour, after=after)
+    def of(cls, text: str, size: float, colour: str | None = None, before: float = 0, **style: Any) -> Self:
+        return cls([Text(text=text, **style)], size, colour, before=before)
+
+    @property
+    def text(self) -> str:
+        return plain(self.runs)
 
     @property
     def line(self) -> float:
-        return self.size * _LEADING
+        return self.size * self.leading
 
     @property
-    def indent(self) -> int:
-        return min(self.depth, 8) * _INDENT
+    def step(self) -> float:
+        return self.size * (1.1 if isinstance(self.marker, str) else 1.6)
+
+    @property
+    def indent(self) -> float:
+        return min(self.depth, 5) * self.step
 
     def ends(self, width: float) -> list[int]:
-        room = (width - self.indent) / self.size
-        if any(run.bold for run in self.runs):
-            room /= 1.06
-        return line_ends(plain(self.runs), room, fixed_pitch=any(run.code for run in self.runs))
+        bold = sum(len(run.text) for run in self.runs if run.bold) / max(len(self.text), 1)
+        room = max(width - self.indent, self.size) / self.size / (1 + 0.07 * bold)
+        return line_ends(self.text, room, fixed_pitch=any(run.code for run in self.runs))
 
     def height(self, width: float) -> float:
-        return len(self.ends(width)) * self.line + self.after
+        # A word longer than a line, such as an address, may be broken early, at a slash.
+        return (len(self.ends(width)) + (longest_word(self.text) * self.size > width * 2)) * self.line
 
-    def split(self, width: float, height: float) -> tuple[Self, Self]:
-        """The lines that fit in `height`, and the rest."""
-        ends = self.ends(width)
-        at = ends[min(max(int((height - self.after) // self.line), 1), len(ends)) - 1]
+    def cut(self, at: int) -> tuple[Self, Self]:
         head, tail = [], []
         for run in self.runs:
             cut = max(at, 0)
@@ -59,61 +66,126 @@ class Passage:
                 tail.append(run.model_copy(update={"text": text}))
             at -= len(run.text)
         if head:
-            head[-1].text = head[-1].text.removesuffix("\n")
+            head[-1].text = head[-1].text.rstrip()
         return replace(self, runs=head), replace(self, runs=tail, marker=None)
 
+    def split(self, width: float, height: float) -> tuple[Self, Self]:
+        """The lines that fit in `height`, at least one, and the rest."""
+        ends = self.ends(width)
+        return self.cut(ends[min(max(int(height / self.line + 0.01), 1), len(ends)) - 1])
+
     def clipped(self, width: float, height: float) -> Self:
-        if self.height(width) <= height:
+        if self.height(width) <= max(height, self.line) + 0.01:
             return self
         head, _ = self.split(width - self.size, height)
         return replace(head, runs=[*head.runs, Text(text="…")])
 
 
-def rgb(colour: str) -> Any:
-    return RGBColor.from_string(colour[1:])  # type: ignore[no-untyped-call]
+def height_of(passages: Sequence[Passage], width: float) -> float:
+    return sum(each.height(width) for each in passages) + sum(each.before for each in passages[1:])
 
 
-def element(tag: str, **attributes: str) -> Any:
-    made = OxmlElement(tag)
-    made.attrib.update(attributes)
-    return made
+def sized(passages: Sequence[Passage], size: float, gap: float = 0.7) -> list[Passage]:
+    """Running text at one size. `gap` is the space between paragraphs, in ems."""
+    found = []
+    for previous, passage in zip([None, *passages], passages, strict=False):
+        is_close = passage.depth > 1 or (previous is not None and previous.is_heading)
+        own = size * 0.8 if all(run.code for run in passage.runs) else size
+        found.append(replace(passage, size=own, before=size * (0.35 if is_close else gap)))
+    return found
 
 
-def write(frame: Any, passages: list[Passage]) -> None:
-    frame.word_wrap, frame.auto_size = True, MSO_AUTO_SIZE.NONE
-    frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
-    for number, passage in enumerate(passages):
-        paragraph = frame.add_paragraph() if number else frame.paragraphs[0]
-        # An exact pitch, because Chinese fonts bring taller lines than the estimate allows for.
-        paragraph.line_spacing = Pt(passage.line)
-        paragraph.space_before, paragraph.space_after = Pt(0), Pt(passage.after)
-        _indent(paragraph._p.get_or_add_pPr(), passage)
-        for run in passage.runs or [Text(text=" ")]:
+def paragraphs(passages: Sequence[Passage], look: Look, part: Any, *, coloured: bool = True) -> list[Any]:
+    """`part` is the slide's, for links. Where the ground is unknown, marks keep only their words."""
+    written = []
+    for number, passage in enumerate(_counted(passages)):
+        paragraph = element("a:p", _layout(passage, look, passage.before if number else 0))
+        for run in passage.runs:
             for index, line in enumerate(run.text.split("\n")):
                 if index:
-                    paragraph.add_line_break()
-                _write_run(paragraph.add_run(), line, run, passage)
+                    paragraph.append(element("a:br", element("a:rPr", sz=look.hundredths(passage.size))))
+                text = element("a:t")
+                text.text = line
+                paragraph.append(element("a:r", _style(run, passage, look, part, coloured), text))
+        paragraph.append(element("a:endParaRPr", lang=look.language, sz=look.hundredths(passage.size)))
+        written.append(paragraph)
+    return written
 
 
-def _indent(layout: Any, passage: Passage) -> None:
-    layout.set("hangingPunct", "0")  # or a Chinese comma may stand outside its box
-    layout.set("marL", str(Pt(passage.indent)))
-    layout.set("indent", str(Pt(0 if passage.marker is None else -_INDENT)))
+def _counted(passages: Sequence[Passage]) -> list[Passage]:
+    """PowerPoint counts through the items of a list that name the same first number."""
+    counted = []
+    lists: dict[int, tuple[int, int]] = {}  # by depth: its first number, and its last
+    for passage in passages:
+        previous = lists.get(passage.depth)
+        lists = {depth: numbers for depth, numbers in lists.items() if depth < passage.depth}
+        if isinstance(number := passage.marker, int):
+            first = previous[0] if previous and previous[1] == number - 1 else number
+            lists[passage.depth] = (first, number)
+            passage = replace(passage, marker=first)
+        counted.append(passage)
+    return counted
+
+
+def _layout(passage: Passage, look: Look, before: float) -> Any:
+    def points(tag: str, length: float) -> Any:
+        return element(tag, element("a:spcPts", val=round(length * look.scale * 100)))
+
+    layout = element(
+        "a:pPr",
+        points("a:lnSpc", passage.line),  # exact, as Chinese fonts bring taller lines than we estimate
+        points("a:spcBef", before),
+        points("a:spcAft", 0),
+        marL=look.emu(passage.indent),
+        indent=look.emu(0 if passage.marker is None else -passage.step),
+        hangingPunct=0,  # or a Chinese comma may stand outside its box
+    )
+    if passage.align:
+        layout.set("algn", _ALIGNMENTS[passage.align])
+    if passage.depth > 1:
+        layout.set("lvl", str(min(passage.depth, 5) - 1))
     if isinstance(passage.marker, int):
-        start = str(min(max(passage.marker, 1), 32767))
+        start = min(max(passage.marker, 1), 32767)
+        layout.append(element("a:buFont", typeface="+mn-lt"))
         layout.append(element("a:buAutoNum", type="arabicPeriod", startAt=start))
-    elif passage.marker:
-        layout.append(element("a:buChar", char=passage.marker))
+    elif passage.marker is None:
+        layout.append(element("a:buNone"))
+    elif not look.has_bullets:
+        layout.extend([element("a:buFont", typeface="Arial"), element("a:buChar", char=passage.marker)])
+    return layout
 
 
-def _write_run(written: Any, text: str, run: Run, passage: Passage) -> None:
-    written.text = text
-    font = written.font
-    font.size, font.bold, font.italic = Pt(passage.size), run.bold, run.italic
-    font.color.rgb = rgb(run_colour(run) or passage.colour)
+def _style(run: Run, passage: Passage, look: Look, part: Any, coloured: bool) -> Any:
+    style = element("a:rPr", lang=look.language, sz=look.hundredths(passage.size))
+    for name, is_on, value in (
+        ("b", run.bold, "1"),
+        ("i", run.italic, "1"),
+        ("strike", run.strike, "sngStrike"),
+    ):
+        if is_on:
+            style.set(name, value)
+    if colour := (_colour(run, look) if coloured else None) or passage.colour:
+        style.append(look.fill(colour))
     if run.code:
-        font.name = "Courier New"
-    if run.strike:
-        written._r.rPr.set("strike", "sngStrike")
+        style.append(element("a:latin", typeface="Courier New"))
     if isinstance(run, Link):
-        written.hyperlink.address = run.url
+        link = element("a:hlinkClick")
+        link.set(qn("r:id"), part.relate_to(run.url, RELATIONSHIP_TYPE.HYPERLINK, is_external=True))
+        style.append(link)
+    return style
+
+
+def _colour(run: Run, look: Look) -> str | None:
+    if mark_of(run) and (colour := run_colour(run)):
+        return look.for_text(colour)
+    return look.muted if isinstance(run, Citation) else None
+
+
+def stressed(runs: list[Run]) -> list[Run]:
+    """Figures in bold, to be found at a glance. A name that was filled in is no figure to the reader."""
+    return [
+        run.model_copy(update={"bold": True})
+        if isinstance(run, Figure) and any(map(str.isdigit, run.text))
+        else run
+        for run in runs
+    ]

@@ -3,23 +3,37 @@
 import subprocess
 from itertools import combinations
 
-import docx
 import pptx
 import pypdfium2
 import pytest
-import typst
 
 from tests.support.environment import program
-from tests.support.reports import awkward, every_block, report, save
-from tools.core.problem import Problem
+from tests.support.office import review
+from tests.support.reports import awkward, save, table
 
 LANGUAGES = ["en", "zh"]
+HEADERS = [
+    "Distribution channel",
+    "Net revenue before international adjustments",
+    "Year-over-year subscription renewals",
+    "Outstanding accounts receivable",
+    "Transportation and warehousing expenditure",
+    "Uncollectable reimbursements",
+    "Contribution after marketing allocations",
+]
+
+
+def everything(language):
+    resolved = awkward(language)
+    wide = table(HEADERS, [["Marketplace", *["1,234,567.89"] * 6]], ["left", *["right"] * 6])
+    resolved.blocks += [wide, *review(language).blocks]
+    return resolved
 
 
 @pytest.fixture(scope="module")
 def long_reports(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reports")
-    return {language: save(awkward(language), folder, ["docx", "pptx", "pdf"]) for language in LANGUAGES}
+    return {language: save(everything(language), folder, ["docx", "pptx", "pdf"]) for language in LANGUAGES}
 
 
 @pytest.fixture(scope="module")
@@ -33,11 +47,6 @@ def printed(long_reports, tmp_path_factory):
     command = [program("soffice"), profile, "--headless", "--convert-to", "pdf", *folder.glob("*.???x")]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return lambda language, name: pypdfium2.PdfDocument(folder / f"{language}-{name}.pdf")
-
-
-@pytest.fixture(scope="module")
-def ordinary(tmp_path_factory):
-    return save(every_block(), tmp_path_factory.mktemp("reports"), ["docx", "pptx"])
 
 
 def text_boxes(page):
@@ -83,46 +92,14 @@ def test_long_text_and_wide_tables_lose_nothing(printed, language, phrase, name)
     assert shown.count("13,580,242.50") == 3
 
 
-def test_slides_hold_native_charts_with_their_data(ordinary):
-    slides = pptx.Presentation(ordinary.files["pptx"]).slides
-    charts = [shape.chart for slide in slides for shape in slide.shapes if shape.has_chart]
+@pytest.mark.parametrize("name", ["docx", "pptx", "pdf"])
+def test_seven_columns_with_long_headers_stay_one_whole_table(printed, name):
+    shown = "".join("".join(page.get_textpage().get_text_range().split()) for page in printed("en", name))
 
-    kinds = ["BAR_CLUSTERED", "LINE_MARKERS", "AREA_STACKED", "PIE", "XY_SCATTER"]
-    assert [chart.chart_type.name for chart in charts] == kinds
-    assert charts[0].plots[0].series[0].values == (812340, 640100, 402000, 199900, 56000)
+    assert "Marketplace" + "1,234,567.89" * 6 in shown
 
 
-def test_a_slides_notes_say_where_its_figures_are_from(ordinary):
-    notes = pptx.Presentation(ordinary.files["pptx"]).slides[1].notes_slide.notes_text_frame
+def test_a_chinese_decks_charts_count_in_ten_thousands(printed):
+    shown = "".join("".join(page.get_textpage().get_text_range().split()) for page in printed("zh", "pptx"))
 
-    assert notes.text.strip() == "8,123.40 = revenue[region=North], Source: shop [1]"
-
-
-def test_many_bars_go_on_several_slides_with_one_scale(long_reports):
-    slides = pptx.Presentation(long_reports["en"].files["pptx"]).slides
-    charts = [shape.chart for slide in slides for shape in slide.shapes if shape.has_chart]
-
-    scales = [
-        (len(c.plots[0].categories), c.value_axis.minimum_scale, c.value_axis.maximum_scale) for c in charts
-    ]
-    assert scales == [(15, -20, 40)] * 2
-
-
-def test_a_word_file_has_real_headings_and_links_its_figures_to_the_appendix(ordinary):
-    document = docx.Document(ordinary.files["docx"])
-
-    headings = [p.text for p in document.paragraphs if p.style.name == "Heading 1"]
-    links = [(link.text, link.fragment) for p in document.paragraphs for link in p.hyperlinks]
-    assert headings == ["Data overview", "Detailed analysis", "Sources"]
-    assert links[0] == ("8,123.40", "evidence_1")
-    assert document.element.xpath("//w:bookmarkStart/@w:name") == ["evidence_1"]
-
-
-def test_a_chinese_pdf_is_refused_where_it_would_be_blank_boxes(tmp_path, monkeypatch):
-    fonts = typst.Fonts(include_system_fonts=False)
-    monkeypatch.setattr(typst, "Fonts", lambda: fonts)
-
-    with pytest.raises(Problem, match="no Chinese font"):
-        save(report(language="zh"), tmp_path, ["pdf"])
-    assert list(tmp_path.iterdir()) == []
-    assert "pdf" in save(report(), tmp_path, ["pdf"]).files
+    assert [label for label in ("$33.8万", "+$5.2万", "-$3.1万", "$8.0万") if label not in shown] == []

@@ -1,0 +1,142 @@
+"""What goes on which slide."""
+
+import re
+
+import pptx
+import pytest
+
+from tests.support.office import bullets, heading, review, texts
+from tests.support.reports import QUERY, chart, evidence, figure, paragraph, report, save, table, text
+from tools.report import model as m
+
+BARS = chart("bar", ["North", "South"], {"Revenue": [8.0, 3.0]})
+
+
+@pytest.fixture
+def slides(tmp_path):
+    return lambda resolved: list(pptx.Presentation(save(resolved, tmp_path, ["pptx"]).files["pptx"]).slides)
+
+
+def titles(deck):
+    return [slide.shapes.title.text for slide in deck]
+
+
+def test_a_review_has_one_message_a_slide_and_one_slide_of_sources(slides):
+    assert titles(slides(review())) == [
+        "Quarterly review: prices, sales and feedback",
+        "Summary",
+        "Detailed analysis\nThe North more than made up for the West",
+        "Detailed analysis\nRevenue by region",
+        "Sales have been ahead of plan since September",
+        "Online is now the largest channel",
+        "Online is now the largest channel\nIt passed shops in the North first",
+        "Recommendations",
+        "Sources",
+    ]
+
+
+def test_a_chart_fills_the_page_beside_the_text_that_explains_it(slides):
+    slide = slides(report([heading("The North sells most"), paragraph("It grew. Others shrank."), BARS]))[1]
+    [drawn] = [shape for shape in slide.shapes if shape.has_chart]
+    [words] = [shape for shape in slide.placeholders if shape.text == "It grew.\nOthers shrank."]
+
+    assert drawn.left + drawn.width < words.left
+    assert (drawn.width.pt > 550, drawn.height.pt > 320) == (True, True)
+
+
+def test_text_goes_with_the_chart_that_it_cites_wherever_it_stands(slides):
+    second = BARS.model_copy(update={"evidence": 2, "title": "Costs by region"})
+    about_first = m.Paragraph(runs=[*text("The North took "), figure(), *text(".")])
+    blocks = [heading("Sales rose as costs fell"), paragraph("Sales first."), BARS, about_first, second]
+
+    deck = slides(report(blocks, evidence=[evidence(), evidence(number=2, result="r_2", name="costs")]))
+
+    assert ["The North took" in "".join(texts(slide)) for slide in deck] == [False, True, False, False]
+
+
+def test_a_lone_sentence_never_has_a_slide_to_itself(slides):
+    blocks = [
+        paragraph("Sales are up."),
+        heading("Markets"),
+        paragraph("Two are compared."),
+        heading("The North sells most", 3),
+        BARS,
+        heading("Method"),
+        paragraph("Refunds are left out."),
+    ]
+
+    cover, message, _ = slides(report(blocks))
+
+    assert texts(cover)[1].startswith("Sales are up.")
+    assert texts(message)[:2] == [
+        "Markets\nThe North sells most",
+        "Two are compared.\nMethod\nRefunds are left out.",
+    ]
+
+
+def test_queries_are_in_the_notes_and_on_no_slide(slides):
+    deck = slides(report([heading("The North sells most"), m.Paragraph(runs=[figure()]), BARS]))
+    notes = deck[1].notes_slide.notes_text_frame.text
+
+    assert notes.startswith("8,123.40 = revenue[region=North] [1]")
+    assert notes.endswith(QUERY)
+    assert not any("SELECT" in "".join(slide.element.itertext()) for slide in deck)
+
+
+def test_many_results_still_take_one_closing_slide(slides):
+    entries = [
+        evidence(number=n, result=f"r_{n}", name=f"step_{n}", source=f"shop{n % 2}") for n in range(1, 41)
+    ]
+
+    *_, before, closing = slides(report([BARS], evidence=entries))
+
+    [listed] = [shape.table for shape in closing.shapes if getattr(shape, "has_table", False)]
+    assert [row.cells[1].text for row in listed.rows] == ["Source", "shop1", "shop0"]
+    assert closing.notes_slide.notes_text_frame.text.count(QUERY) == 40
+    assert before.shapes.title.text != "Sources"
+
+
+def test_the_cover_warns_and_leaves_unused_sources_to_the_end(slides):
+    resolved = report([BARS], not_consulted=["payroll"], evidence=[evidence(notes=["Rows may repeat."])])
+    resolved.banner.lines.append(m.BannerLine(tone="neutral", text="Consulted but not cited: weather"))
+
+    cover, message, closing = ("\n".join(texts(slide)) for slide in slides(resolved))
+
+    assert ("Based on 4 of 5 sources" in cover, "Missing: prices" in cover) == (True, True)
+    assert ("weather" in cover, "payroll" in cover, "weather" in closing) == (False, False, True)
+    assert ("Rows may repeat." in message, "Missing: prices" in message) == (True, True)
+
+
+def test_warnings_too_many_for_the_cover_come_right_after_it(slides):
+    resolved = report([BARS])
+    resolved.banner.lines += [m.BannerLine(tone="warning", text=f"Doubt {n}.") for n in range(12)]
+
+    about = texts(slides(resolved)[1])
+
+    assert (about[0], about[1].count("Doubt")) == ("About the data", 12)
+
+
+def test_a_short_table_grows_to_fill_its_slide_and_a_long_one_is_shared_evenly(slides):
+    def frames(count):
+        rows = [(f"Row {n}", "word " * 14) for n in range(count)]
+        deck = slides(report([table(["Name", "Comment"], rows)]))[1:-1]
+        return [shape for slide in deck for shape in slide.shapes if getattr(shape, "has_table", False)]
+
+    assert [frame.height.pt > 340 for frame in frames(5)] == [True]
+    assert [len(frame.table.rows) - 1 for frame in frames(20)] == [10, 10]
+
+
+def test_a_numbered_list_counts_on_past_what_is_nested_in_it(slides):
+    items = [[paragraph("First"), bullets("Inner", "Another")], [paragraph("Second")]]
+
+    slide = slides(report([heading("Steps"), m.ListBlock(start=3, items=items)]))[1]
+
+    assert slide.element.xpath("//a:buAutoNum/@startAt") == ["3", "3"]
+
+
+def test_a_chinese_deck_has_no_english_of_ours(slides):
+    deck = slides(review("zh", reason="未能按时响应", evidence=[evidence(query="查询")]))
+    holders = [*deck, *deck[0].slide_layout.slide_master.slide_layouts]
+    shown = [each.text or "" for holder in holders for each in holder.element.xpath("//a:t")]
+
+    assert set(re.findall("[A-Za-z]+", " ".join(shown))) == {"shop", "prices", "UTC"}

@@ -1,0 +1,43 @@
+import pypdfium2
+import pytest
+import typst
+
+from tests.support.office import picture, review, written
+from tests.support.reports import report, save, table
+from tools.core.problem import Problem
+
+
+@pytest.fixture
+def few_fonts(monkeypatch):
+    fonts = typst.Fonts(include_system_fonts=False)
+    monkeypatch.setattr(typst, "Fonts", lambda: fonts)
+
+
+def first_page(file):
+    return " ".join(pypdfium2.PdfDocument(file)[0].get_textpage().get_text_range().split())
+
+
+def test_a_chinese_pdf_is_refused_where_it_would_be_blank_boxes(tmp_path, few_fonts):
+    with pytest.raises(Problem, match="no Chinese font"):
+        save(report(language="zh"), tmp_path, ["pdf"])
+    assert list(tmp_path.iterdir()) == []
+    assert save(report(), tmp_path, ["pdf"]).notes == []
+
+
+def test_cells_with_no_font_are_named_to_the_reader_and_the_author(tmp_path, few_fonts):
+    saved = save(report([table(["City"], [["เชียงใหม่"], ["Αθήνα"], ["成都"]])]), tmp_path, ["pdf"])
+
+    assert "Some characters (Thai, Chinese) show here as boxes" in first_page(saved.files["pdf"])
+    assert "no font for some characters (Thai, Chinese)" in saved.notes[0]
+
+
+def test_it_opens_with_the_brand_and_the_tiles(tmp_path):
+    (tmp_path / "logo.png").write_bytes(picture("#00aa55"))
+    saved = save(review(), tmp_path / "reports")
+
+    file, notes = written(saved, "pdf", logo=str(tmp_path / "logo.png"), colors=["#7a1f5c"], font="No Such")
+
+    drawn = pypdfium2.PdfDocument(file)[0].render(scale=2).to_pil()
+    assert {(0x00, 0xAA, 0x55), (0x7A, 0x1F, 0x5C)} <= {colour for _, colour in drawn.getcolors(10**6)}
+    assert "$337,600 4,120 $81.94 4.5%" in first_page(file)
+    assert notes == ["brand.font: No Such is not installed on this machine, so the PDF has another."]

@@ -1,0 +1,29 @@
+"""A Word document, with real headings, lists, tables and links to the appendix."""
+
+from functools import partial
+from io import BytesIO
+
+import docx
+
+from tools.publish import fonts, outline
+from tools.publish.render.docx.template import Template
+from tools.publish.render.docx.writer import Writer
+from tools.publish.render.office import describe, on_template
+from tools.publish.saved import SavedReport
+
+
+def render(saved: SavedReport) -> bytes:
+    return on_template(saved.brand, "docx", partial(_write, saved))
+
+
+def _write(saved: SavedReport, given: BytesIO | None) -> bytes:
+    writer = Writer(saved, Template(docx.Document(given), saved.brand, saved.report, is_ours=not given))
+    writer.opening()
+    writer.blocks(outline.body(saved.report))
+    writer.appendix()
+    if writer.unseen:
+        saved.notes.append(fonts.for_the_author(list(writer.unseen), "the charts of the Word file"))
+    describe(writer.document, saved.report)
+    file = BytesIO()
+    writer.document.save(file)
+    return file.getvalue()

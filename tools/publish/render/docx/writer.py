@@ -1,0 +1,240 @@
+"""Writes a report's blocks into a document."""
+
+from html import escape
+from io import BytesIO
+from itertools import count
+from typing import Any, assert_never
+
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.oxml.ns import qn
+from docx.shared import Pt
+from docx.text.paragraph import Paragraph
+
+from tools.publish import charts, fonts, outline
+from tools.publish.colours import WHITE
+from tools.publish.measure import bold, fit_table, fit_tiles, introduces
+from tools.publish.palette import FONT, INK, MUTED, RULE, TONES, WASH, tile_colour
+from tools.publish.pictures import as_png
+from tools.publish.render.docx.markup import element, line, rgb, shade
+from tools.publish.render.docx.template import Template
+from tools.publish.saved import SavedReport
+from tools.report import model
+from tools.report.model import Block, Run
+
+_INDENT = 18
+_WIDEST_PICTURE = 520
+_LETTER = f'<svg xmlns="http://www.w3.org/2000/svg" width="16" height="16"><text y="13" font-family="{FONT}">'
+
+
+def _can_draw(letters: str) -> bool:
+    """Whether the first looks any different from a character that no font has."""
+    drawn, box = (as_png(f"{_LETTER}{escape(letter)}</text></svg>") for letter in (letters[0], "\u0378"))
+    return drawn != box
+
+
+class Writer:
+    def __init__(self, saved: SavedReport, template: Template) -> None:
+        self.saved, self.report = saved, saved.report
+        self.template, self.document, self.brand = template, template.document, template.brand
+        self.chart_numbers = count(1)
+        self.unseen: dict[str, None] = {}  # the scripts that charts have no font for
+
+    def paragraph(self, style: str, text: str = "") -> Paragraph:
+        paragraph: Paragraph = self.document.add_paragraph(text)
+        # By id: python-docx searches every style for each one that is set by name.
+        paragraph._p.style = self.template.style_ids[style]
+        return paragraph
+
+    def opening(self) -> None:
+        banner = self.report.banner
+        self.paragraph("Title", self.report.title)
+        self.paragraph("Report Note", outline.dateline(self.report))
+        paragraph = self.paragraph("Report Banner")
+        paragraph.add_run(banner.headline).bold = True
+        for said in outline.banner_lines(self.report):
+            paragraph.add_run(f"\n{said.text}").font.color.rgb = rgb(TONES[said.tone][0])
+
+    def appendix(self) -> None:
+        if self.report.evidence or self.report.not_consulted:
+            self.paragraph("Heading 1", self.report.words.appendix)
+        for evidence in self.report.evidence:
+            number = evidence.number
+            heading = self.paragraph("Report Label", f"[{number}] {outline.described(self.report, evidence)}")
+            heading._p.append(element("bookmarkStart", id=number, name=f"evidence_{number}"))
+            heading._p.append(element("bookmarkEnd", id=number))
+            lines = [" · ".join(outline.details(self.saved, evidence)), *evidence.notes]
+            layout = self.paragraph("Report Note", "\n".join(lines)).paragraph_format
+            layout.keep_with_next, layout.space_before, layout.space_after = True, Pt(0), Pt(6)
+            self.paragraph("Report Code", evidence.query)
+        if postscript := outline.postscript(self.report):
+            self.paragraph("Report Note", postscript)
+
+    def blocks(self, blocks: list[Block], depth: int = 0, style: str = "Normal") -> None:
+        for number, block in enumerate(blocks):
+            match block:
+                case model.Heading():
+                    self.runs(self.paragraph(f"Heading {block.level - 1}"), block.runs)
+                case model.Paragraph():
+                    paragraph = self.text(block.runs, depth, style)
+                    if introduces(blocks, number):
+                        paragraph.paragraph_format.keep_with_next = True
+                case model.ListBlock():
+                    self.items(block, depth + 1, style)
+                case model.Quote():
+                    self.blocks(block.blocks, depth + 1, "Quote")
+                case model.Code():
+                    self.paragraph("Report Code", block.text.rstrip())
+                case model.Rule():
+                    border = element("pBdr", line("bottom", RULE))
+                    self.paragraph("Normal")._p.get_or_add_pPr().append(border)
+                case model.Table():
+                    for grid in fit_table(self.report, block, self.template.width, (9, 8, 7), padding=9):
+                        self.table(*grid)
+                case model.Chart():
+                    self.chart(block)
+                case model.Tiles():
+                    self.tiles(block)
+                case model.Rich():
+                    self.blocks(block.reduced(), depth, style)
+                case _:
+                    assert_never(block)
+
+    def text(self, runs: list[Run], depth: int, style: str) -> Paragraph:
+        paragraph = self.paragraph(style)
+        if not self.template.parts_paragraphs:
+            paragraph.paragraph_format.space_after = Pt(6)
+        if depth:
+            paragraph.paragraph_format.left_indent = Pt(_INDENT * min(depth, 8))
+        self.runs(paragraph, runs)
+        return paragraph
+
+    def items(self, block: model.ListBlock, depth: int, style: str) -> None:
+        numbering = self.numbering(block.start)
+        for item in block.items:
+            lead, rest = outline.lead(item)
+            paragraph = self.text(lead, depth, style)
+            paragraph.paragraph_format.first_line_indent = Pt(-_INDENT)
+            paragraph.paragraph_format.space_after = Pt(4)
+            paragraph._p.xpath("w:pPr/w:ind")[0].set(qn("w:firstLineChars"), "0")
+            marker = paragraph._p.get_or_add_pPr().get_or_add_numPr()
+            marker.extend([element("ilvl", val=0), element("numId", val=numbering)])
+            self.blocks(rest, depth, style)
+
+    def numbering(self, start: int | None) -> int:
+        """Each list has its own, or Word counts on from the list before."""
+        definitions = self.template.numbering()
+        number = 1 + max(map(int, [0, *definitions.xpath("w:abstractNum/@w:abstractNumId")]))
+        level = element(
+            "lvl",
+            element("start", val=1 if start is None else start),
+            element("numFmt", val="bullet" if start is None else "decimal"),
+            element("lvlText", val="•" if start is None else "%1."),
+            ilvl=0,
+        )
+        definition = element("abstractNum", level, abstractNumId=number)
+        definitions.insert_element_before(definition, "w:num", "w:numIdMacAtCleanup")
+        return int(definitions.add_num(number).numId)
+
+    def runs(
+        self, paragraph: Paragraph, runs: list[Run], size: float | None = None, colour: str | None = None
+    ) -> None:
+        for run in runs:
+            written = paragraph.add_run(outline.shown(self.report, run))
+            font = written.font
+            for style in ("bold", "italic", "strike"):
+                if getattr(run, style):
+                    setattr(font, style, True)
+            if run.code:
+                font.name = "Consolas"
+            if size:
+                font.size = Pt(size)
+            if own := self.brand.colour_of(run, colour):
+                font.color.rgb = rgb(own)
+            if isinstance(run, model.Figure | model.Citation):
+                anchor = f"evidence_{run.evidence}"
+                paragraph._p.append(element("hyperlink", written._r, anchor=anchor))
+            elif isinstance(run, model.Link):
+                link = element("hyperlink", written._r)
+                target = self.document.part.relate_to(run.url, RELATIONSHIP_TYPE.HYPERLINK, True)
+                link.set(qn("r:id"), target)
+                paragraph._p.append(link)
+
+    def grid(self, widths: list[float], *borders: Any) -> Any:
+        """With its own margins and no style, since a company's default table may have any."""
+        table = self.document.add_table(0, len(widths))
+        table.autofit = False
+        layout = table._tbl.tblPr.find(qn("w:tblLayout"))
+        layout.addprevious(element("tblInd", w=0, type="dxa"))
+        layout.addprevious(element("tblBorders", *borders))
+        layout.addnext(
+            element("tblCellMar", *(element(side, w=90, type="dxa") for side in ("left", "right")))
+        )
+        for column, width in zip(table.columns, widths, strict=True):
+            column.width = Pt(width)
+        return table
+
+    def cell(self, cell: Any, *looks: Any) -> Paragraph:
+        cell._tc.get_or_add_tcPr().extend(looks)
+        paragraph: Paragraph = cell.paragraphs[0]
+        paragraph._p.style = self.template.style_ids["Report Cell"]
+        return paragraph
+
+    def table(self, block: model.Table, size: float, widths: list[float]) -> None:
+        table = self.grid(widths, line("bottom", RULE), line("insideH", RULE))
+        for number, cells in enumerate([outline.bold_header(block), *block.rows]):
+            row = table.add_row()
+            row._tr.get_or_add_trPr().append(element("cantSplit" if number else "tblHeader"))
+            is_total = block.has_total and number == len(block.rows)
+            for cell, runs, align in zip(row.cells, cells, block.align, strict=True):
+                looks = [element("tcBorders", line("top", INK, 6))] if is_total else []
+                if not number:
+                    rule = element("tcBorders", line("bottom", self.brand.accent, 8))
+                    looks = [rule, shade(WASH), element("vAlign", val="bottom")]
+                paragraph = self.cell(cell, *looks)
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.from_xml(align)
+                if len(block.rows) <= 12 or number in (0, 1, len(block.rows) - 1, len(block.rows)):
+                    paragraph.paragraph_format.keep_with_next = True
+                self.runs(paragraph, bold(runs) if is_total else runs, size if size < 9 else None)
+        self.paragraph("Report Note", outline.caption(self.report, block))
+
+    def tiles(self, block: model.Tiles) -> None:
+        """A row each for labels, values and changes, so that they stand in line."""
+        rows, width, size = fit_tiles(block.tiles, self.template.width, 19, padding=20)
+        for tiles in rows:
+            table = self.grid(
+                [width] * len(tiles), line("top", self.brand.accent, 16), line("insideV", WHITE, 48)
+            )
+            labels, values, changes = (
+                [self.cell(cell, shade(WASH)) for cell in table.add_row().cells] for _ in range(3)
+            )
+            for tile, label, value, change in zip(tiles, labels, values, changes, strict=True):
+                self.runs(label, [model.Text(text=tile.label)], colour=MUTED)
+                self.runs(value, bold([tile.value]), 10 if model.mark_of(tile.value) else size, INK)
+                moved = tile.model_copy(update={"versus": []}).comparison()
+                self.runs(change, bold(moved), colour=tile_colour(tile))
+                self.runs(change, [model.LineBreak()] * bool(moved and tile.versus) + tile.versus, 8, MUTED)
+                label.paragraph_format.space_before = change.paragraph_format.space_after = Pt(7)
+                label.paragraph_format.space_after = value.paragraph_format.space_after = Pt(0)
+                label.paragraph_format.keep_with_next = value.paragraph_format.keep_with_next = True
+            self.paragraph("Report Cell").paragraph_format.space_after = Pt(0)
+
+    def chart(self, block: model.Chart) -> None:
+        number, brand = next(self.chart_numbers), self.brand
+        if brand.colors or brand.font:
+            svg = charts.draw(block, self.report.language)
+        else:
+            svg = self.saved.chart_svg(number)
+        self.paragraph("Report Label", block.title)
+        holder = self.paragraph("Report Cell")
+        holder.paragraph_format.keep_with_next = True
+        width = min(self.template.width, _WIDEST_PICTURE)
+        picture = holder.add_run().add_picture(BytesIO(as_png(svg)), width=Pt(width))
+        picture._inline.docPr.set("descr", block.title)
+        if picture.height > (tallest := Pt(self.template.height * 0.8)):
+            picture.width, picture.height = Pt(width * tallest / picture.height), tallest
+        if unseen := fonts.scripts_without_a_font(svg, _can_draw):
+            self.unseen |= dict.fromkeys(unseen)
+            notice = model.Text(text=fonts.for_readers(unseen, self.report.language))
+            self.runs(self.paragraph("Report Note"), [notice], colour=TONES["warning"][0])
+        self.paragraph("Report Note", outline.caption(self.report, block))

@@ -1,0 +1,174 @@
+"""Shares a slide's room between a message's tiles, its text, and its chart or table."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from tools.publish.render.pptx import table, tiles
+from tools.publish.render.pptx.chart import add_chart
+from tools.publish.render.pptx.deck import Slide
+from tools.publish.render.pptx.look import Box, Look
+from tools.publish.render.pptx.plot import Plot
+from tools.publish.render.pptx.story import Message, as_points, is_stray, sentences
+from tools.publish.render.pptx.text import Passage, height_of, sized
+from tools.report.model import Chart, Report, Run, Table, plain
+
+_GAP, _PADDING = 14, 16
+_ALONE, _BESIDE, _ABOVE = (22, 20, 18, 16), (20, 18, 16, 15, 14), (18, 16, 14)
+
+
+@dataclass
+class Page:
+    """What one slide holds under its title."""
+
+    runs: list[Run] = field(default_factory=list)
+    has_exhibit: bool = False
+    steps: list[Callable[[Slide], object]] = field(default_factory=list)
+
+    def write(self, text: Sequence[Passage], box: Box, padding: float = 0) -> "Page":
+        """Text goes in first: it is what a screen reader should start with."""
+        self.runs += [run for passage in text for run in passage.runs]
+        self.steps.insert(0, lambda slide: slide.body(text, box, padding))
+        return self
+
+
+@dataclass(frozen=True)
+class Arranger:
+    report: Report
+    look: Look
+    room: Box
+
+    def pages(self, message: Message) -> list[Page]:
+        if message.tiles:
+            return self._with_tiles(message)
+        if not message.exhibit:
+            return self.text_pages(message.text)
+        # Text that cannot stay with it goes ahead, enough of it to fill a slide.
+        text = message.text
+        for start in range(max(len(text) - 12, 0), len(text)):
+            can_part = not start or not (
+                is_stray(text[:start]) or text[start].depth or text[start - 1].is_heading
+            )
+            if can_part and (pages := self._together(message, text[start:])):
+                return self.text_pages(text[:start]) + pages
+        return self.text_pages(text) + self._exhibit(message, self.room, self.room)
+
+    def text_pages(self, text: Sequence[Passage]) -> list[Page]:
+        room = self.room.less(top=6)
+        if not text:
+            return []
+        if fitted := _fitted(as_points(text), room, _ALONE, gaps=(1.6, 1, 0.7, 0.45)):
+            return [Page().write(fitted, room)]
+        small = sized(text, _ALONE[-1])
+        count = len(_poured(small, room.width, room.height))
+        options = (_poured(small, room.width, room.height * share / 20) for share in range(10, 21))
+        return [Page().write(part, room) for part in next(o for o in options if len(o) <= count)]
+
+    def _with_tiles(self, message: Message) -> list[Page]:
+        room, most = self.room, tiles.MOST_ON_A_SLIDE
+        now, rest = message.tiles[:most], replace(message, tiles=message.tiles[most:])
+        is_alone = bool(rest.tiles) or not (message.text or message.exhibit)
+        share = 1 if is_alone else 0.33 if message.exhibit else 0.45 if len(now) <= 5 else 0.68
+        grid = tiles.arranged(self.report, now, self.look, room.width, room.height * share)
+        below = replace(self, room=room.less(top=grid.height + _GAP + 4))
+        pages = below.pages(rest) if not is_alone and below.room.height > 70 else []
+        if len(pages) != 1:
+            pages = [Page(), *self.pages(rest)]
+            grid = tiles.arranged(self.report, now, self.look, room.width, room.height, columns=3)
+            room = room.less(top=max(room.height - grid.height, 0) * 0.35)
+        pages[0].runs[:0] = tiles.runs_of(now)
+        pages[0].steps.append(lambda slide: tiles.add_tiles(slide, grid, room))
+        return pages
+
+    def _together(self, message: Message, text: Sequence[Passage]) -> list[Page]:
+        """Of the places for the text, the first that needs fewest slides."""
+        options = []
+        for fitted, box, padding, rest in self._places(text, message.exhibit):
+            is_beside = rest.width < self.room.width
+            if is_beside and isinstance(message.exhibit, Table):
+                sheet = table.whole(self.report, message.exhibit, rest, table.SIZES[:-1])
+                if not sheet or max(row.height for row in sheet.rows) > 60:
+                    continue
+                box = box._replace(
+                    height=max(
+                        table.grown(sheet, rest), height_of(fitted, box.width - 2 * padding) + 2 * padding
+                    )
+                )
+            pages = self._exhibit(message, rest, self.room)
+            pages[0].write(fitted, box, padding)
+            options.append(pages)
+        return min(options, key=len, default=[])
+
+    def _places(
+        self, text: Sequence[Passage], exhibit: object
+    ) -> list[tuple[list[Passage], Box, float, Box]]:
+        """The text as it fits, its box, its padding, and the room left. One sentence goes above."""
+        room, above, beside = self.room, [], []
+        if fitted := _fitted(
+            text, room._replace(height=min(room.height * 0.3, 70)), _ABOVE, gaps=(0.4,)
+        ) or _fitted(text, room._replace(height=room.height * 0.33), _ABOVE[-1:], gaps=(0.4,)):
+            height = height_of(fitted, room.width)
+            above = [(fitted, room._replace(height=height), 0.0, room.less(top=height + _GAP))]
+        for share, sizes in ((0.3, _BESIDE[:3]), (0.36, _BESIDE[2:]), (0.42, _BESIDE[-1:])):
+            panel = room.less(left=room.width * (1 - share))
+            if fitted := _fitted(as_points(text), panel.less(*[_PADDING] * 4), sizes, gaps=(0.8,)):
+                beside = [(fitted, panel, _PADDING, room.less(right=panel.width + _GAP + 6))]
+                break
+        is_narrow = isinstance(exhibit, Table) and len(exhibit.header) <= 3
+        leads = (sentences(text) < 2 or room.width < 700) and not is_narrow
+        return [*above, *beside] if leads else [*beside, *above]
+
+    def _exhibit(self, message: Message, first: Box, later: Box) -> list[Page]:
+        if isinstance(message.exhibit, Chart):
+            return self._chart(message.exhibit, plain(message.title), first)
+        assert message.exhibit
+        frames = table.paged(self.report, message.exhibit, first, later)
+        return [self.table_page(sheets, later if number else first) for number, sheets in enumerate(frames)]
+
+    def table_page(self, sheets: list[table.Sheet], box: Box) -> Page:
+        runs = [run for sheet in sheets for run in sheet.runs]
+        return Page(runs, True, [lambda slide: table.add_tables(slide, sheets, box)])
+
+    def _chart(self, chart: Chart, title: str, box: Box) -> list[Page]:
+        heading = Passage.of(chart.title if chart.title != title else "", 14, bold=True)
+        if chart.y_label.casefold() not in chart.title.casefold() and chart.x_type != "number":
+            label = Passage.of(f"  {chart.y_label}" if heading.text else chart.y_label, 14)
+            heading = replace(heading, runs=heading.runs + label.runs)
+        heading = heading.clipped(box.width, heading.line * 3)
+        top = box._replace(height=heading.height(box.width) if heading.text else 0)
+        plot = Plot(chart, self.look, self.report.language, box.less(top=top.height + 2))
+
+        def page(points: range) -> Page:
+            def draw(slide: Slide) -> None:
+                if heading.text:
+                    slide.text([heading], top)
+                add_chart(slide, plot, points)
+
+            return Page([], True, [draw])
+
+        return [page(points) for points in plot.parts()]
+
+
+def _fitted(
+    text: Sequence[Passage], box: Box, sizes: Sequence[float], gaps: Sequence[float]
+) -> list[Passage]:
+    options = (sized(text, size, gap) for size in sizes for gap in (gaps if size == sizes[-1] else gaps[:3]))
+    return next((option for option in options if height_of(option, box.width) <= box.height), [])
+
+
+def _poured(text: Sequence[Passage], width: float, height: float) -> list[list[Passage]]:
+    """Slide by slide. A passage is split only if no slide can hold it."""
+    pages: list[list[Passage]] = [[]]
+    used = 0.0
+    for passage in text:
+        while passage.runs:
+            gap, needed = passage.before * bool(used), passage.height(width)
+            if used + gap + needed + passage.line * 3 * passage.is_heading <= height:
+                pages[-1].append(passage)
+                used += gap + needed
+                break
+            if not used or (needed > height and used + gap + 3 * passage.line < height):
+                head, passage = passage.split(width, height - used - gap)
+                pages[-1].append(head)
+            pages.append([])
+            used = 0
+    return [page for page in pages if page]

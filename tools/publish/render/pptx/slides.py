@@ -1,0 +1,201 @@
+"""The deck from its cover to its sources."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+from io import BytesIO
+
+from pptx import Presentation
+
+from tools.publish import outline
+from tools.publish.palette import TONES
+from tools.publish.render.office import describe, on_template
+from tools.publish.render.pptx import sources, table, tiles
+from tools.publish.render.pptx.arrange import Arranger, Page
+from tools.publish.render.pptx.deck import Slide
+from tools.publish.render.pptx.master import our_master
+from tools.publish.render.pptx.plot import greyed
+from tools.publish.render.pptx.story import Message, continued, evidence_of, tell
+from tools.publish.render.pptx.template import Frame, Template
+from tools.publish.render.pptx.text import Passage, height_of, sized
+from tools.publish.render.pptx.wording import WORDS
+from tools.publish.saved import SavedReport
+from tools.report.model import BannerLine, Chart, Run, Text
+
+_TITLE_SIZES = (32, 28, 26, 24, 22, 20, 18, 16, 14)
+_COVER_SIZES = (54, 48, 44, 40, 36, 32, 28, 24, 20, 18, 16, 14)
+_LEAST_TITLE, _TOPIC, _SMALL = 20, 12, 10
+
+
+def render(saved: SavedReport) -> bytes:
+    return on_template(saved.brand, "pptx", partial(_write, saved))
+
+
+def _write(saved: SavedReport, given: BytesIO | None) -> bytes:
+    report, brand = saved.report, saved.brand
+    blank = Presentation(given) if given else our_master(brand, WORDS[report.language])
+    template = Template(blank, report.language, brand)
+    _Deck(saved, template).write()
+    describe(template.file, report)
+    file = BytesIO()
+    template.file.save(file)
+    return file.getvalue()
+
+
+class _Deck:
+    def __init__(self, saved: SavedReport, template: Template) -> None:
+        self.saved, self.report, self.words = saved, saved.report, WORDS[saved.report.language]
+        self.template, self.look, self.layout = template, template.look, template.content
+        self.uses: dict[int, list[int]] = defaultdict(list)  # the slides that rest on each entry
+        self.title_size = self.layout.title.size
+
+    def write(self) -> None:
+        lead, messages = tell(self.report, self.fits_as_title)
+        # One size for all titles, unless a long one would make them all small.
+        needed = [self.heading(self.layout.title, m.title, m.topic, _TITLE_SIZES)[-1].size for m in messages]
+        self.title_size = min((size for size in needed if size >= _LEAST_TITLE), default=_LEAST_TITLE)
+        self.cover(lead)
+        for message in messages:
+            self.message(message)
+        self.closing()
+
+    def fits_as_title(self, title: list[Run]) -> bool:
+        frame = self.layout.title
+        *topic, written = self.heading(frame, title, "-", _TITLE_SIZES)
+        is_large = written.size >= min(_LEAST_TITLE, frame.size)
+        return bool(topic) and is_large and len(written.ends(frame.box.width)) <= 2
+
+    def heading(self, frame: Frame, title: list[Run], topic: str, sizes: tuple[float, ...]) -> list[Passage]:
+        """At the largest size that fits, and no larger than the layout's own."""
+        box, largest = frame.box, min(frame.size, sizes[0])
+        width = box.width / (1.3 if frame.is_upper else 1.07)  # the layout may set it in capitals or bold
+        colour = self.look.accent if frame.ground == self.look.ground else None
+        above = replace(Passage.of(topic, _TOPIC, colour), align=None).clipped(width, 0)
+        for size in (largest, *(size for size in sizes if size < largest)):
+            written = Passage(title, size, before=2, align=None, leading=1.15)
+            if topic and above.line + 2 + written.height(width) <= box.height:
+                return [above, written]
+            if written.height(width) <= box.height and not topic:
+                return [written]
+        if topic:  # with no room for a line of its own
+            return self.heading(frame, [Text(text=f"{topic} · "), *title], "", sizes)
+        return [written.clipped(width, box.height)]
+
+    def cover(self, lead: list[Passage]) -> None:
+        """The banner's grey lines, such as the sources that were not used, wait for the closing slide."""
+        report, layout = self.report, self.template.cover
+        slide = Slide(self.template, layout)
+        slide.fill(layout.title, self.heading(layout.title, [Text(text=report.title)], "", _COVER_SIZES))
+        lines = outline.banner_lines(report)
+        lines = [line for line in lines if line.tone != "neutral" or line not in report.banner.lines]
+        box = layout.body.box
+
+        def subtitle(lead: list[Passage], lines: list[BannerLine]) -> list[Passage]:
+            for size in (20, 18, 16, 14, 13):
+                small = min(size - 2, 14)
+                dateline = f"{outline.dateline(report)} · {report.banner.headline}"
+                text = [
+                    *sized(lead, size),
+                    Passage.of(dateline, small, before=size),
+                    *_banner(lines, small),
+                ]
+                if height_of(text, box.width) <= box.height or (size == 13 and not lead and not lines):
+                    return [replace(passage, align=None) for passage in text]
+            return []
+
+        text, later = subtitle(lead, lines), None
+        if not text:
+            text = subtitle([], [])
+            later = Message([Text(text=self.words.summary if lead else self.words.about_the_data)])
+            headline = Passage([Text(text=report.banner.headline, bold=True)], is_heading=True)
+            later.text = [*lead, headline, *_banner(lines, _SMALL)]
+        slide.fill(layout.body, text)
+        runs = [run for passage in text for run in passage.runs]
+        self.note(slide, runs, evidence_of(runs))
+        if later:
+            self.message(later, repeats_gaps=False)
+
+    def message(self, message: Message, repeats_gaps: bool = True) -> None:
+        exhibit = message.exhibit
+        shown = [exhibit.evidence] if exhibit and exhibit.evidence else []
+        runs = [*message.title, *tiles.runs_of(message.tiles), *(r for p in message.text for r in p.runs)]
+        # The foot's height decides what fits, so room is kept for the longest that any of the slides has.
+        longest = self.foot(message, shown + evidence_of(runs), repeats_gaps)
+        pages = self.arranger(longest).pages(message) or [Page()]
+        for number, page in enumerate(pages):
+            title = continued(self.report, message.title) if number else message.title
+            cited = shown * page.has_exhibit + evidence_of([*title, *page.runs])
+            slide = self.add(
+                title,
+                message.topic,
+                page,
+                self.foot(message if page.has_exhibit else None, cited, repeats_gaps),
+            )
+            self.note(slide, [*title, *page.runs], cited)
+
+    def foot(self, message: Message | None, cited: list[int], repeats_gaps: bool) -> list[Passage]:
+        """A slide may be passed on alone, so it repeats what is missing, and its own doubts."""
+        report, exhibit = self.report, message and message.exhibit
+        grey = report.words.comma.join(greyed(exhibit)) if isinstance(exhibit, Chart) else ""
+        said = [
+            sources.source_line(report, cited),
+            exhibit.note if exhibit else "",
+            grey and self.words.in_grey.format(grey),
+        ]
+        doubts = dict.fromkeys(
+            note for entry in report.evidence if entry.number in cited for note in entry.notes
+        )
+        gaps = [line.text for line in report.banner.lines if line.tone == "missing" and repeats_gaps]
+        lines = [
+            Passage.of(" · ".join(filter(None, said)), _SMALL, self.look.muted),
+            Passage.of(" ".join(doubts), _SMALL, self.look.for_text(TONES["warning"][0])),
+            Passage.of(" · ".join(gaps), _SMALL, self.look.for_text(TONES["missing"][0])),
+        ]
+        return [line.clipped(self.layout.body.box.width, line.line * 2) for line in lines if line.text]
+
+    def arranger(self, foot: list[Passage]) -> Arranger:
+        box = self.layout.body.box
+        return Arranger(self.report, self.look, box.less(bottom=height_of(foot, box.width) + 8))
+
+    def add(self, title: list[Run], topic: str, page: Page, foot: list[Passage]) -> Slide:
+        slide, frame, box = Slide(self.template, self.layout), self.layout.title, self.layout.body.box
+        sizes = (self.title_size, *(size for size in _TITLE_SIZES if size < self.title_size))
+        slide.fill(frame, self.heading(frame, title, topic, sizes))
+        for step in page.steps:
+            step(slide)
+        if foot:
+            slide.text(foot, box.less(top=box.height - height_of(foot, box.width)), anchor="b")
+        slide.foot(self.report.banner.headline)
+        return slide
+
+    def note(self, slide: Slide, runs: list[Run], cited: list[int]) -> None:
+        slide.note(sources.notes(self.saved, runs, cited))
+        for entry in sources.behind(self.report, cited):
+            self.uses[entry.number].append(slide.number)
+
+    def closing(self) -> None:
+        report = self.report
+        grey = [line for line in report.banner.lines if line.tone == "neutral"]
+        if not report.evidence and not grey:
+            return
+        for listed in sources.source_tables(report, self.uses):
+            said = " ".join(filter(None, [listed.note, self.words.queries_in_notes]))
+            foot = [
+                Passage.of(report.banner.headline, 12, bold=True),
+                *(Passage.of(line.text, 11, self.look.muted) for line in grey),
+            ]
+            foot = [line.clipped(self.layout.body.box.width, line.line * 2) for line in foot[:6]]
+            foot.append(Passage.of(said, _SMALL, self.look.muted, before=4))
+            arranger = self.arranger(foot)
+            if sheet := table.whole(report, listed, arranger.room, table.SIZES[2:]):
+                break
+        page = arranger.table_page([sheet], arranger.room) if sheet else Page()
+        slide = self.add([Text(text=report.words.appendix)], "", page, foot)
+        every = sources.notes(self.saved, [], [entry.number for entry in report.evidence])
+        slide.note(
+            [*(line.text for line in outline.banner_lines(report)), *every, "", outline.postscript(report)]
+        )
+
+
+def _banner(lines: list[BannerLine], size: float) -> list[Passage]:
+    return [Passage.of(line.text, size, TONES[line.tone][0], size * 0.3) for line in lines]

@@ -1,0 +1,258 @@
+"""Divides a report into messages: a title, one chart or table, and the text that explains it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import assert_never
+
+from tools.publish import outline
+from tools.publish.measure import bold, ems
+from tools.publish.render.pptx.text import Passage, stressed
+from tools.publish.render.pptx.wording import WORDS
+from tools.report import model
+from tools.report.check.data.passages import SENTENCE_END
+from tools.report.model import Block, Chart, Citation, Figure, Report, Run, Table, Text, Tile, Tiles, plain
+
+Exhibit = Chart | Table | Tiles
+_Fits = Callable[[list[Run]], bool]  # whether a title has room under its topic
+
+_LONGEST_STRAY = 110  # ems, as are the next
+_LEAST_FOR_A_SLIDE = 40
+_LONGEST_TOPIC = 14
+_MOST_UNDER_TILES = 130
+
+
+@dataclass
+class Message:
+    title: list[Run]
+    topic: str = ""  # the heading that it comes under, where that is not its title
+    text: list[Passage] = field(default_factory=list)
+    tiles: list[Tile] = field(default_factory=list)
+    exhibit: Chart | Table | None = None
+
+    @property
+    def is_text(self) -> bool:
+        return not (self.tiles or self.exhibit)
+
+
+@dataclass
+class _Section:
+    heading: list[Run]
+    level: int
+    topic: str = ""
+    parts: list[Passage | Exhibit] = field(default_factory=list)
+
+
+def tell(report: Report, fits: _Fits) -> tuple[list[Passage], list[Message]]:
+    """An opening too short for a slide, which the cover takes, and the messages."""
+    opening, *sections = _sections(report)
+    first = _messages(report, opening, fits)
+    lead = first.pop().text if len(first) == 1 and first[0].is_text and is_stray(first[0].text) else []
+    rest = [message for section in sections for message in _messages(report, section, fits)]
+    return lead, _without_strays(first + rest)
+
+
+def is_stray(text: Sequence[Passage]) -> bool:
+    """Whether it is too little to stand alone on a slide."""
+    count = sentences(text)
+    return _length(text) < (_LONGEST_STRAY if count < 2 else _LEAST_FOR_A_SLIDE if count < 3 else 0)
+
+
+def sentences(text: Sequence[Passage]) -> int:
+    return sum(len(_sentence_ends(passage)) for passage in text if not passage.is_heading)
+
+
+def as_points(text: Sequence[Passage]) -> Sequence[Passage]:
+    """A lone paragraph of a few sentences reads better on a slide with each on a line of its own."""
+    if len(text) != 1 or text[0].depth or sentences(text) > 5 or any(run.code for run in text[0].runs):
+        return text
+    ends = _sentence_ends(text[0])
+    return [text[0].cut(end)[0].cut(start)[1] for start, end in pairwise([0, *ends])]
+
+
+def evidence_of(runs: Sequence[Run]) -> list[int]:
+    return [run.evidence for run in runs if isinstance(run, Figure | Citation)]
+
+
+def shown(report: Report, runs: Sequence[Run]) -> list[Run]:
+    return [run.model_copy(update={"text": outline.shown(report, run)}) for run in runs]
+
+
+def _length(text: Sequence[Passage]) -> float:
+    return sum(ems(passage.text) for passage in text)
+
+
+def _sentence_ends(passage: Passage) -> list[int]:
+    # A citation after the full stop belongs to the sentence before it.
+    text = "".join(" " * len(run.text) if isinstance(run, Citation) else run.text for run in passage.runs)
+    starts = (len(text) - len(text[end.end() :].lstrip()) for end in SENTENCE_END.finditer(text))
+    return sorted({*starts, len(text)})
+
+
+def _sections(report: Report) -> list[_Section]:
+    """The opening, then one for each heading. A heading with only headings under it is their topic."""
+    sections = [_Section([Text(text=WORDS[report.language].summary)], level=9)]
+    above: list[_Section] = []
+    for part in _flattened(report, outline.body(report), 0):
+        if not isinstance(part, model.Heading):
+            sections[-1].parts.append(part)
+            continue
+        above = [section for section in above if section.level < part.level]
+        if above and above[-1] is sections[-1] and not sections[-1].parts:
+            sections.pop()
+        topic = " · ".join(plain(section.heading) for section in above)
+        sections.append(_Section(shown(report, part.runs), part.level, topic))
+        above.append(sections[-1])
+    return sections
+
+
+def _flattened(
+    report: Report, blocks: Sequence[Block], depth: int
+) -> Iterator[Passage | Exhibit | model.Heading]:
+    for block in blocks:
+        match block:
+            case model.Heading() | model.Table() | model.Chart() | model.Tiles():
+                yield block
+            case model.Paragraph():
+                yield Passage(stressed(shown(report, block.runs)), depth=depth)
+            case model.ListBlock():
+                for number, item in enumerate(block.items):
+                    lead, rest = outline.lead(item)
+                    marker = "•" if block.start is None else block.start + number
+                    yield Passage(stressed(shown(report, lead)), depth=depth + 1, marker=marker)
+                    yield from _flattened(report, rest, depth + 1)
+            case model.Quote():
+                for part in _flattened(report, block.blocks, depth + 1):
+                    yield _italic(part) if isinstance(part, Passage) else part
+            case model.Code():
+                yield Passage([Text(text=block.text.rstrip(), code=True)], depth=depth)
+            case model.Rule():
+                pass  # a slide's edge parts things already
+            case model.Rich():
+                yield from _flattened(report, block.reduced(), depth)
+            case _:
+                assert_never(block)
+
+
+def _italic(passage: Passage) -> Passage:
+    return replace(passage, runs=[run.model_copy(update={"italic": True}) for run in passage.runs])
+
+
+def _messages(report: Report, section: _Section, fits: _Fits) -> list[Message]:
+    messages = _joined_to_tiles(_paired(section))
+    heading = plain(section.heading)
+    # "Detailed analysis" names a part of the report. "Rock leads in every market" is a message.
+    is_topic = ems(heading) < _LONGEST_TOPIC and len(heading.split()) < 4 and not evidence_of(section.heading)
+    is_topic = is_topic and (heading.isascii() or len(heading) < 7)
+    for number, message in enumerate(messages):
+        if number or (is_topic and message.exhibit and not message.tiles):
+            title = _own_title(message, fits, needed=len(messages) > 1)
+            if title:
+                message.title, message.topic = title, " · ".join(filter(None, [section.topic, heading]))
+            elif number:
+                message.title = continued(report, section.heading)
+    return messages
+
+
+def continued(report: Report, title: list[Run]) -> list[Run]:
+    suffix = WORDS[report.language].continued.format("")
+    return title if plain(title).endswith(suffix) else [*title, Text(text=suffix)]
+
+
+def _paired(section: _Section) -> list[Message]:
+    """Gives each exhibit its text: that which cites it, or else that on the side where this author writes."""
+    exhibits = [part for part in section.parts if not isinstance(part, Passage)]
+    messages = [
+        Message(section.heading, section.topic, tiles=each.tiles)
+        if isinstance(each, Tiles)
+        else Message(section.heading, section.topic, exhibit=each)
+        for each in exhibits
+    ] or [Message(section.heading, section.topic)] * (section.level < 9 or bool(section.parts))
+    text_leads = bool(section.parts) and isinstance(section.parts[0], Passage)
+    passed, owner = 0, -1
+    for index, part in enumerate(section.parts):
+        if not isinstance(part, Passage):
+            passed, owner = passed + 1, -1
+            continue
+        if not 0 < passed < len(exhibits):
+            owner = max(passed - 1, 0)
+        elif owner < 0 or (owner < passed and not part.depth):  # a list stays whole, and text stays in order
+            cited = set(evidence_of(part.runs))
+            back, forth = (len(cited & _evidence_behind(exhibits[n])) for n in (passed - 1, passed))
+            is_last = not isinstance(section.parts[index + 1], Passage)
+            goes_on = (text_leads or isinstance(exhibits[passed - 1], Tiles)) and (is_last or owner < 0)
+            introduces = is_last and part.text.rstrip().endswith((":", "："))
+            owner = passed if introduces or forth > back or (forth == back and goes_on) else passed - 1
+        messages[owner].text.append(part)
+    return messages
+
+
+def _evidence_behind(exhibit: Exhibit) -> set[int | None]:
+    if isinstance(exhibit, Tiles):
+        return set(evidence_of([tile.value for tile in exhibit.tiles]))
+    return {exhibit.evidence}
+
+
+def _joined_to_tiles(messages: list[Message]) -> list[Message]:
+    """Tiles are too few for a slide if they have no text, and share one with a small chart or table."""
+    joined: list[Message] = []
+    for message in messages:
+        last = joined[-1] if joined else None
+        if last and message.tiles and last.tiles and not last.exhibit:
+            last.tiles, last.text = last.tiles + message.tiles, last.text + message.text
+        elif last and last.tiles and not last.exhibit and _fits_under(last, message):
+            last.exhibit, last.text = message.exhibit, last.text + message.text
+        else:
+            joined.append(message)
+    return joined
+
+
+def _fits_under(tiles: Message, message: Message) -> bool:
+    exhibit = message.exhibit
+    if isinstance(exhibit, Table):
+        is_small = len(exhibit.rows) <= 6
+    else:
+        is_small = exhibit is not None and (len(exhibit.x) <= 8 or exhibit.x_type != "category")
+    is_short = _length(tiles.text + message.text) < _MOST_UNDER_TILES
+    return is_small and is_short and len(tiles.tiles) <= 4 and not (tiles.text and message.text)
+
+
+def _own_title(message: Message, fits: _Fits, needed: bool) -> list[Run]:
+    """Its first sentence, which then leaves the text, or else its chart's title."""
+    chart_title = message.exhibit.title if isinstance(message.exhibit, Chart) else ""
+    if message.text and not (first := message.text[0]).depth:
+        head, tail = first.cut(_sentence_ends(first)[0])
+        rest = [tail] * bool(tail.runs) + message.text[1:]
+        is_prose = not any(run.code or isinstance(run, model.Link) for run in head.runs)
+        if is_prose and (rest or (needed and not chart_title)) and ems(head.text) > 8 and fits(head.runs):
+            message.text = rest
+            runs = [run.model_copy(update={"bold": False}) for run in head.runs]
+            runs[-1].text = runs[-1].text.rstrip(".。:：")
+            return runs
+    return [Text(text=chart_title)] if needed and chart_title and fits([Text(text=chart_title)]) else []
+
+
+def _without_strays(messages: list[Message]) -> list[Message]:
+    """Too little text for a slide joins a neighbour's, under its own heading."""
+    kept: list[Message] = []
+    waiting = messages[::-1]
+    while waiting:
+        message = waiting.pop()
+        before, after = kept[-1] if kept else None, waiting[-1] if waiting else None
+        if not (message.is_text and is_stray(message.text)):
+            kept.append(message)
+        elif after and plain(message.title) in after.topic.split(" · "):  # it introduces what follows
+            after.text = message.text + after.text
+        elif after and after.is_text and is_stray(after.text):
+            waiting[-1] = replace(message, text=message.text + _headed(after))
+        elif before:
+            before.text += _headed(message)
+        elif after:
+            after.text = _headed(message) + after.text
+        else:
+            kept.append(message)
+    return kept
+
+
+def _headed(message: Message) -> list[Passage]:
+    return [Passage(bold(message.title), is_heading=True), *message.text]

@@ -1,0 +1,159 @@
+"""A native table: the largest type at which it fits, and its rows shared out over slides."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import Any
+
+from tools.publish.measure import Grid, bold, fit_table
+from tools.publish.render.pptx.deck import Slide
+from tools.publish.render.pptx.look import Box, element, type_on
+from tools.publish.render.pptx.story import shown
+from tools.publish.render.pptx.text import Passage, paragraphs
+from tools.report.model import Report, Run, Table, Text, plain
+
+SIZES = (18, 16, 14, 13, 12)
+_SMALLEST = 11
+_GAP = 24
+_PAD_X, _PAD_Y = 8, 3.5
+_NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: list[Passage]
+    height: float
+    is_total: bool = False
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """As much of a table as one frame shows, header first."""
+
+    rows: list[Row]
+    widths: list[float]
+
+    @property
+    def height(self) -> float:
+        return sum(row.height for row in self.rows)
+
+    @property
+    def runs(self) -> list[Run]:
+        return [run for row in self.rows for cell in row.cells for run in cell.runs]
+
+
+def whole(report: Report, table: Table, box: Box, sizes: Sequence[float] = SIZES) -> Sheet | None:
+    """All of it in `box`. Smaller type is better than cells that wrap."""
+    fitting = []
+    for size in sizes:
+        if (len(table.rows) + 1) * (size * 1.2 + 2 * _PAD_Y) <= box.height:
+            first, *others = fit_table(report, table, box.width, (size,), 2 * _PAD_X)
+            if not others and (sheet := _sheet(report, first, math.inf)).height <= box.height:
+                if size <= 14 or all(row.height < size * 2.4 for row in sheet.rows[1:]):
+                    return sheet
+                fitting.append(sheet)
+    return fitting[-1] if fitting else None
+
+
+def paged(report: Report, table: Table, first: Box, later: Box) -> list[list[Sheet]]:
+    """Each slide's frames. A long and narrow table runs in two side by side; a short and wide one, in
+    several one under another.
+    """
+    if sheet := whole(report, table, first):
+        return [[sheet]]
+    grid, *others = fit_table(report, table, later.columns(2, _GAP)[0].width, (12,), 2 * _PAD_X)
+    is_narrow = not others and all(row.height < 30 for row in _sheet(report, grid, math.inf).rows[1:])
+    across = 2 if is_narrow else 1
+    grids = [grid] if is_narrow else fit_table(report, table, later.width, (12, _SMALLEST), 2 * _PAD_X)
+    sheets: list[Sheet] = []
+    for each in grids:
+        sheet = _sheet(report, each, first.height * 0.6)
+        rooms = [first.height] * (0 if sheets else across)
+        count = math.ceil(len(_shared_out(sheet, rooms, later.height, 1)) / across) * across
+        # The least share of each frame that needs no more of them, so that the last is as full as the first.
+        options = (_shared_out(sheet, rooms, later.height, share / 50) for share in range(20, 51))
+        sheets += next(option for option in options if len(option) <= count)
+    if not is_narrow and sum(sheet.height + _GAP for sheet in sheets) - _GAP <= first.height:
+        return [sheets]
+    return [sheets[start : start + across] for start in range(0, len(sheets), across)]
+
+
+def _shared_out(sheet: Sheet, first_rooms: list[float], room: float, share: float) -> list[Sheet]:
+    header, *rows = sheet.rows
+    frames, used = [[header]], header.height
+    for row in rows:
+        limit = first_rooms[len(frames) - 1] if len(frames) <= len(first_rooms) else room
+        if used + row.height > limit * share and len(frames[-1]) > 1:
+            frames.append([header])
+            used = header.height
+        frames[-1].append(row)
+        used += row.height
+    return [Sheet(frame, sheet.widths) for frame in frames]
+
+
+def _sheet(report: Report, grid: Grid, tallest: float) -> Sheet:
+    table, size, widths = grid
+    inner = [width - 2 * _PAD_X for width in widths]
+
+    def row(cells: Sequence[list[Run]], limit: float, is_total: bool = False) -> Row:
+        passages = [
+            Passage(runs, size, align=align, leading=1.2).clipped(width, limit)
+            for runs, align, width in zip(cells, table.align, inner, strict=True)
+        ]
+        return Row(passages, max(map(Passage.height, passages, inner)) + 2 * _PAD_Y, is_total)
+
+    header: list[list[Run]] = [[Text(text=plain(shown(report, cell)), bold=True)] for cell in table.header]
+    rows = [row(header, tallest / 2)]
+    for number, cells in enumerate(table.rows, 1):
+        runs = [shown(report, cell) for cell in cells]
+        if is_total := table.has_total and number == len(table.rows):
+            runs = [bold(cell) for cell in runs]
+        rows.append(row(runs, tallest, is_total))
+    return Sheet(rows, widths)
+
+
+def grown(sheet: Sheet, box: Box) -> float:
+    """Its height once its rows have grown to fill the box, up to what still reads as a table."""
+    most = sheet.height + len(sheet.rows) * sheet.rows[0].cells[0].size * 2.4
+    return max(min(box.height, most), sheet.height)
+
+
+def add_tables(slide: Slide, sheets: list[Sheet], box: Box) -> None:
+    look = slide.look
+    places = box.columns(len(sheets), _GAP)
+    if sum(sheets[0].widths) > places[0].width + 1:
+        free = (box.height + _GAP - sum(sheet.height + _GAP for sheet in sheets)) / len(sheets)
+        tops = accumulate((sheet.height + free + _GAP for sheet in sheets), initial=box.top)
+        places = [box._replace(top=top, height=s.height + free) for top, s in zip(tops, sheets, strict=False)]
+    spare = min((grown(s, place) - s.height) / len(s.rows) for s, place in zip(sheets, places, strict=True))
+    for sheet, place in zip(sheets, places, strict=True):
+        place = place._replace(width=sum(sheet.widths), height=sheet.height + spare * len(sheet.rows))
+        frame = slide.source.shapes.add_table(1, len(sheet.widths), *map(look.emu, place))._element
+        [table] = frame.xpath(".//a:tbl")
+        table.tblPr.attrib.pop("bandRow")
+        table.tblPr[0].text = _NO_STYLE
+        for column, width in zip(table.tblGrid, sheet.widths, strict=True):
+            column.set("w", str(look.emu(width)))
+        table.remove(table.tr_lst[0])
+        for number, row in enumerate(sheet.rows):
+            is_above_total = number + 1 < len(sheet.rows) and sheet.rows[number + 1].is_total
+            cells = (_cell(slide, cell, not number, row.is_total, is_above_total) for cell in row.cells)
+            table.append(element("a:tr", *cells, h=look.emu(row.height + spare)))
+        slide.adopt(frame, ", ".join(cell.text for cell in sheet.rows[0].cells))
+
+
+def _cell(slide: Slide, passage: Passage, is_header: bool, is_total: bool, is_above_total: bool) -> Any:
+    look = slide.look
+    inked = replace(passage, colour=type_on(look.accent) if is_header else look.ink)
+    text = element("a:txBody", element("a:bodyPr"), *paragraphs([inked], look, slide.source.part))
+    across, down = look.emu(_PAD_X), look.emu(_PAD_Y)
+    style = element(
+        "a:tcPr",
+        *(look.line(None, tag=side) for side in ("a:lnL", "a:lnR")),
+        look.line(look.ink, 1, tag="a:lnT") if is_total else None,
+        look.line(look.ink, 1, tag="a:lnB") if is_above_total else look.line(look.rule, tag="a:lnB"),
+        look.fill(look.accent) if is_header else look.wash() if is_total else look.fill(None),
+        **{"marL": across, "marR": across, "marT": down, "marB": down, "anchor": "ctr"},
+    )
+    return element("a:tc", text, style)

@@ -1,0 +1,87 @@
+"""Key figures, each in a shape of its own."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from tools.publish.measure import bold, ems
+from tools.publish.palette import tile_colour
+from tools.publish.render.pptx.deck import Slide
+from tools.publish.render.pptx.look import Box, Look
+from tools.publish.render.pptx.story import shown
+from tools.publish.render.pptx.text import Passage, height_of
+from tools.report.model import Report, Run, Text, Tile, mark_of
+
+MOST_ON_A_SLIDE = 8
+_GAP, _PADDING, _EDGE = 14, 14, 3
+
+
+@dataclass(frozen=True)
+class TileGrid:
+    rows: list[list[list[Passage]]]
+    across: int
+    tile_height: float
+    extra: float = 0  # padding above and below, where there is room
+
+    @property
+    def height(self) -> float:
+        return len(self.rows) * (self.tile_height + _GAP) - _GAP
+
+
+def arranged(
+    report: Report, tiles: list[Tile], look: Look, width: float, height: float, columns: int = 5
+) -> TileGrid:
+    """At the largest type that fits in `height`, or else the smallest."""
+    count = math.ceil(len(tiles) / min(columns + (len(tiles) in (4, 7, 8)), 5 if width > 800 else 4))
+    across = math.ceil(len(tiles) / count)
+    inner = Box(0, 0, width, 0).columns(across, _GAP)[0].width - 2 * _PADDING
+    for size, small in ((44, 16), (36, 14), (28, 13), (24, 12), (18, 11)):
+        small = min(small, max(int(inner / (max(ems(tile.label) for tile in tiles) or 1)), 12))
+        texts = [_text(report, tile, look, size, small, inner) for tile in tiles]
+        # Values stand on one line, however many lines their labels take.
+        tallest = max(label.height(inner) for label, *_ in texts)
+        for text in texts:
+            text[1] = replace(text[1], before=text[1].before + tallest - text[0].height(inner))
+        needed = max(height_of(text, inner) for text in texts) + 2 * _PADDING + _EDGE
+        grid = TileGrid(
+            [texts[start : start + across] for start in range(0, len(texts), across)], across, needed
+        )
+        if grid.height <= height and all(len(text[1].ends(inner)) == 1 for text in texts):
+            break
+    spare = min(max(height - grid.height, 0) / len(grid.rows), 36)
+    return replace(grid, tile_height=grid.tile_height + spare, extra=spare / 2)
+
+
+def _text(report: Report, tile: Tile, look: Look, size: float, small: float, width: float) -> list[Passage]:
+    label = Passage.of(tile.label, small).clipped(width, small * 4)
+    # Broken where we reckon, so that it takes just the lines that the other tiles allow for.
+    lines = (label.text[start:end].strip() for start, end in pairwise([0, *label.ends(width)]))
+    text = [
+        Passage.of("\n".join(lines), small, look.muted),
+        Passage(bold([tile.value]), size, before=4, leading=1.2).clipped(width, size * 2.5),
+    ]
+    if mark := mark_of(tile.value):
+        text.append(Passage([tile.value.model_copy(update={"text": f"[{report.label(mark)}]"})], small))
+    change = tile.model_copy(update={"versus": []}).comparison()
+    if change:
+        text.append(
+            Passage(bold(shown(report, change)), small + 2, look.for_text(tile_colour(tile)), before=4)
+        )
+    if tile.versus:
+        text.append(
+            Passage(shown(report, tile.versus), small - 1, look.muted, before=1).clipped(width, small * 4)
+        )
+    return text
+
+
+def runs_of(tiles: list[Tile]) -> list[Run]:
+    return [run for tile in tiles for run in (Text(text=tile.label), tile.value, *tile.comparison())]
+
+
+def add_tiles(slide: Slide, grid: TileGrid, box: Box) -> None:
+    for number, row in enumerate(grid.rows):
+        line = Box(box.left, box.top + number * (grid.tile_height + _GAP), box.width, grid.tile_height)
+        for text, place in zip(row, line.columns(grid.across, _GAP), strict=False):
+            slide.bar(place._replace(height=_EDGE), slide.look.accent)
+            tile = slide.text(text, place.less(top=_EDGE), _PADDING)
+            tile.txBody.bodyPr.set("tIns", str(slide.look.emu(_PADDING + grid.extra)))

@@ -1,0 +1,73 @@
+"""The words that only a deck has."""
+
+from dataclasses import dataclass
+
+from tools.report.wording import Language
+
+
+@dataclass(frozen=True)
+class DeckWording:
+    summary: str
+    about_the_data: str
+    continued: str
+    number: str
+    slides: str
+    retrieved: str
+    queries_in_notes: str
+    more_in_notes: str
+    in_grey: str
+    # A waterfall's series.
+    base: str
+    level: str
+    rise: str
+    fall: str
+    below_zero: str
+    label: str
+    # Our master.
+    layouts: tuple[str, str]
+    title: str
+    text: str
+
+
+WORDS: dict[Language, DeckWording] = {
+    "en": DeckWording(
+        summary="Summary",
+        about_the_data="About the data",
+        continued="{} (continued)",
+        number="No.",
+        slides="Slides",
+        retrieved="Retrieved",
+        queries_in_notes="Each slide's queries are in its notes.",
+        more_in_notes="{} more are listed in this slide's notes.",
+        in_grey="In grey: {}",
+        base="Base",
+        level="Total",
+        rise="Rise",
+        fall="Fall",
+        below_zero="{}, below zero",
+        label="Label",
+        layouts=("Title Slide", "Title and Content"),
+        title="Title",
+        text="Text",
+    ),
+    "zh": DeckWording(
+        summary="摘要",
+        about_the_data="数据说明",
+        continued="{}（续）",
+        number="编号",
+        slides="所在页",
+        retrieved="获取时间",
+        queries_in_notes="各页的查询见该页备注。",
+        more_in_notes="另有 {} 项，见本页备注。",
+        in_grey="灰色：{}",
+        base="基数",
+        level="合计",
+        rise="增加",
+        fall="减少",
+        below_zero="{}（零以下）",
+        label="标签",
+        layouts=("标题幻灯片", "标题和内容"),
+        title="标题",
+        text="正文",
+    ),
+}
