@@ -79,13 +79,14 @@ def _grid(block: Table | Chart, report: Report) -> tuple[list[str], list[list[st
     """The header, the rows as text, and which columns hold figures."""
     if isinstance(block, Table):
         rows = [[_PADDING.sub(r"\1", plain(cell)) for cell in row] for row in block.rows]
-        return [plain(cell) for cell in block.header], rows, [side == "right" for side in block.align]
-    names = [series.name for series in block.series]
+        names = block.columns or [plain(cell) for cell in block.header]
+        return names, rows, [side == "right" for side in block.align]
+    names = [series.column or series.name for series in block.series]
     rows = [
         [x, *(display(series.values[n], "", None, report.language) for series in block.series)]
         for n, x in enumerate(block.x)
     ]
-    return [block.x_label, *names], rows, [False, *(True for _ in names)]
+    return [block.x_column.replace("_", " ") or block.x_label, *names], rows, [False, *(True for _ in names)]
 
 
 def _cells(
