@@ -7,10 +7,10 @@ from tools.publish.render.pptx import table, tiles
 from tools.publish.render.pptx.chart import add_chart
 from tools.publish.render.pptx.deck import Slide
 from tools.publish.render.pptx.look import Box, Look
-from tools.publish.render.pptx.plot import Plot
+from tools.publish.render.pptx.plot import fitted_plot
 from tools.publish.render.pptx.story import Message, as_points, is_stray, sentences
 from tools.publish.render.pptx.text import Passage, height_of, sized
-from tools.report.model import Chart, Report, Run, Table, plain
+from tools.report.model import Chart, Report, Run, Table, Text, plain
 
 _GAP, _PADDING = 14, 16
 _ALONE, _BESIDE, _ABOVE = (22, 20, 18, 16), (20, 18, 16, 15, 14), (18, 16, 14)
@@ -56,12 +56,34 @@ class Arranger:
         room = self.room.less(top=6)
         if not text:
             return []
+        if cards := self._cards(text, room):
+            return [cards]
         if fitted := _fitted(as_points(text), room, _ALONE, gaps=(1.6, 1, 0.7, 0.45)):
             return [Page().write(fitted, room)]
         small = sized(text, _ALONE[-1])
         count = len(_poured(small, room.width, room.height))
         options = (_poured(small, room.width, room.height * share / 20) for share in range(10, 21))
         return [Page().write(part, room) for part in next(o for o in options if len(o) <= count)]
+
+    def _cards(self, text: Sequence[Passage], room: Box) -> Page | None:
+        """A short list would leave most of its slide bare, so each item gets a panel."""
+        if not 2 <= len(text) <= 5 or any(item.marker is None or item.depth != 1 for item in text):
+            return None
+        items = [
+            item if isinstance(item.marker, int) else replace(item, marker=None, depth=0) for item in text
+        ]
+        items = sized(items, _ALONE[1])
+        height = min((room.height + _GAP) / len(items) - _GAP, 110)
+        if any(item.height(room.width - 4 - 2 * _PADDING) > height - 2 * _PADDING for item in items):
+            return None
+
+        def draw(slide: Slide) -> None:
+            for number, item in enumerate(items):
+                place = room._replace(top=room.top + number * (height + _GAP), height=height)
+                slide.bar(place._replace(width=4), self.look.accent)
+                slide.text([item], place.less(left=4), _PADDING, anchor="ctr")
+
+        return Page([run for item in items for run in item.runs], steps=[draw])
 
     def _with_tiles(self, message: Message) -> list[Page]:
         room, most = self.room, tiles.MOST_ON_A_SLIDE
@@ -130,12 +152,13 @@ class Arranger:
 
     def _chart(self, chart: Chart, title: str, box: Box) -> list[Page]:
         heading = Passage.of(chart.title if chart.title != title else "", 14, bold=True)
-        if chart.y_label.casefold() not in chart.title.casefold() and chart.x_type != "number":
-            label = Passage.of(f"  {chart.y_label}" if heading.text else chart.y_label, 14)
-            heading = replace(heading, runs=heading.runs + label.runs)
+        is_one_measure = len(chart.series) == 1 or bool(chart.by_label)
+        if is_one_measure and chart.y_label.casefold() not in chart.title.casefold():
+            label = Text(text=f" · {chart.y_label}" if heading.text else chart.y_label)
+            heading = replace(heading, runs=[*heading.runs, label])
         heading = heading.clipped(box.width, heading.line * 3)
         top = box._replace(height=heading.height(box.width) if heading.text else 0)
-        plot = Plot(chart, self.look, self.report.language, box.less(top=top.height + 2))
+        plot = fitted_plot(chart, self.report.language, box.less(top=top.height + 2))
 
         def page(points: range) -> Page:
             def draw(slide: Slide) -> None:

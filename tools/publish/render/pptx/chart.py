@@ -13,11 +13,12 @@ from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
 from tools.publish import charts
-from tools.publish.measure import ems
+from tools.publish.measure import ems, line_ends
 from tools.publish.render.pptx.deck import Slide
-from tools.publish.render.pptx.look import element
+from tools.publish.render.pptx.look import Look, element
 from tools.publish.render.pptx.numbers import Numbers, Scale, scale_for
-from tools.publish.render.pptx.plot import SIZE, Plot, Trace, greyed
+from tools.publish.render.pptx.plot import Plot, greyed
+from tools.publish.render.pptx.traces import Trace, traces_of
 from tools.publish.render.xlsx import add_sheet, workbook
 
 # The unit, its days and its number format in each language.
@@ -52,14 +53,14 @@ class _Points(_TextStaysText, XyChartData):
 
 
 def add_chart(slide: Slide, plot: Plot, points: range) -> None:
-    writer = _Writer(plot, points)
+    writer = _Writer(plot, slide.look, points)
     kind = XL_CHART_TYPE.XY_SCATTER if writer.is_xy else XL_CHART_TYPE.LINE
-    frame = slide.source.shapes.add_chart(kind, *map(plot.look.emu, plot.box), writer.data())
+    frame = slide.source.shapes.add_chart(kind, *map(slide.look.emu, plot.box), writer.data())
     space = frame.chart._chartSpace
     [workbook_link] = space.xpath("c:externalData")
     chart = writer.chart(space.xpath("//c:ser"))
-    clear = element("c:spPr", plot.look.fill(None), plot.look.line(None))
-    space[:] = [*_set(date1904=0, roundedCorners=0), chart, clear, writer.font(plot.look.ink), workbook_link]
+    clear = element("c:spPr", slide.look.fill(None), slide.look.line(None))
+    space[:] = [*_set(date1904=0, roundedCorners=0), chart, clear, writer.font(slide.look.ink), workbook_link]
     slide.adopt(frame._element, plot.chart.title)
 
 
@@ -77,10 +78,10 @@ def _area(target: str | None, *shares: float) -> Any:
 
 
 class _Writer:
-    def __init__(self, plot: Plot, points: range) -> None:
-        self.plot, self.look, self.kind = plot, plot.look, plot.chart.kind
+    def __init__(self, plot: Plot, look: Look, points: range) -> None:
+        self.plot, self.look, self.kind = plot, look, plot.chart.kind
         self.names = plot.names[points.start : points.stop]
-        self.traces = [trace.part(points) for trace in plot.traces]
+        self.traces = [trace.part(points) for trace in traces_of(plot, look)]
         self.is_xy = plot.chart.x_type == "number" and self.kind in ("scatter", "line")
         is_timed = plot.chart.x_type == "time" and self.kind in ("line", "area", "scatter")
         self.times = charts.times_of(plot.chart) if is_timed else []
@@ -117,26 +118,37 @@ class _Writer:
 
     def is_over(self, trace: Trace) -> bool:
         """A line cannot cross flat bars, so there a target is an outline around its bar."""
-        return trace.role == "target" and not self.plot.lies_flat and not self.is_xy
+        return trace.is_target and not self.plot.lies_flat and not self.is_xy
 
     def layout(self) -> Any:
+        """Left to the program, unless names or a legend need more room than it would give them."""
         plot, (_, _, width, height) = self.plot, self.plot.box
         if self.kind == "pie":
-            size = min(height - 70, width * 0.5)
-            left = (width - size) / 2 if self.names_on_slices else 60
+            left, size, _ = self.pie_places
             return _area("inner", left / width, (1 - size / height) / 2, size / width, size / height)
+        top, right = plot.legend_height + 2, plot.legend_width + plot.ends_width
         if not plot.lies_flat:
-            return element("c:layout")
-        top, bottom = plot.legend_height + 2, 24 if plot.shows_scale else 2
-        left, right = plot.names_width, 24 if plot.shows_scale else 4
-        tall = min(height - top - bottom, len(self.names) * (50 + 20 * plot.abreast))
+            shares = (0, top / height, 1 - right / width, 1 - top / height)
+            return _area("outer", *shares) if right else element("c:layout")
+        left, right = plot.names_width, right + (24 if plot.shows_scale else 4)
+        tall = min(height - top - (24 if plot.shows_scale else 2), len(self.names) * (50 + 20 * plot.abreast))
         return _area("inner", left / width, top / height, 1 - (left + right) / width, tall / height)
+
+    @property
+    def pie_places(self) -> tuple[float, float, float]:
+        """Its left, its diameter, and the width of the legend beside it."""
+        _, _, width, height = self.plot.box
+        size = min(height - 70, width * 0.45)
+        if self.names_on_slices:
+            return (width - size) / 2, size, 0
+        legend = min(max(map(ems, self.names)) * self.plot.size + 40, width - size - 120)
+        return (width - size - legend) / 2, size, legend
 
     @property
     def names_on_slices(self) -> bool:
         values = [value or 0 for value in self.traces[0].values]
         thin = sum(value < sum(values) * 0.05 for value in values)
-        return thin < 2 and max(map(ems, self.names)) * SIZE < self.plot.box.width * 0.19
+        return thin < 2 and max(map(ems, self.names)) * self.plot.size < self.plot.box.width * 0.19
 
     def group(self, series: list[Any]) -> Any:
         plot, axes = self.plot, [*_set(axId=_ALONG), *_set(axId=_ACROSS)]
@@ -171,7 +183,7 @@ class _Writer:
         look = self.look
 
         def paint(colour: str | None) -> Any:
-            if trace.role == "target":
+            if trace.is_target:
                 return element("c:spPr", look.fill(None), look.line(colour, 1.5))
             is_parted = colour and self.kind in ("pie", "stacked")
             return element("c:spPr", look.fill(colour), look.line(look.ground if is_parted else None))
@@ -193,9 +205,9 @@ class _Writer:
             "circle" if is_dotted else "none",
             9 if self.kind == "scatter" and len(self.names) < 200 else 6,
         )
-        if trace.role == "target":
+        if trace.is_target:
             # Between categories, a sloping line would suggest values that there are not.
-            is_joined = len(self.names) > 1 and (chart.x_type != "category" or len(set(trace.values)) == 1)
+            is_joined = len(self.names) > 1 and (self.plot.is_timed or len(set(trace.values)) == 1)
             stroke = look.line(trace.colour if is_joined else None, 1.75, "dash")
             symbol, size = "none" if is_joined else "dash", min(self.plot.slot * 0.5, 20)  # type: ignore[assignment]
         paint = element("c:spPr", look.fill(trace.colour), look.line(None))
@@ -203,55 +215,53 @@ class _Writer:
         return [element("c:spPr", stroke), element("c:marker", *_set(symbol=symbol, size=points), paint)]
 
     def labels(self, trace: Trace) -> Any:
-        def label(pattern: str, *parts: str) -> list[Any]:
-            shown = _set(**{f"show{part}": int(part in parts) for part in _LABEL_PARTS})
-            font = self.font(
-                trace.label_colour or self.look.ink, bold=self.kind == "stacked" and not trace.colour
-            )
-            return [
-                _format(pattern),
-                element("c:spPr", self.look.fill(None)),
-                font,
-                *_set(dLblPos=trace.position),
-                *shown,
-            ]
+        def looks(pattern: str, position: str, *parts: str) -> list[Any]:
+            is_total = self.kind == "stacked" and not trace.colour
+            font = self.font(trace.label_colour or self.look.ink, bold=is_total)
+            shown = _set(dLblPos=position, **{f"show{part}": int(part in parts) for part in _LABEL_PARTS})
+            return [_format(pattern), element("c:spPr", self.look.fill(None)), font, *shown]
 
         if self.kind == "pie":
             separator = element("c:separator")
             separator.text = "\n"
-            parts = label("0.0%", "Percent", "CatName" * self.names_on_slices)
+            parts = looks("0.0%", "outEnd", "Percent", "CatName" * self.names_on_slices)
             return element("c:dLbls", *parts, separator, *_set(showLeaderLines=1))
         if not trace.labels:
             return None
         [(usual, _)] = Counter(trace.labels.values()).most_common(1)
-        is_rule = len(trace.labels) * 2 > len(trace.values)
+        rule = usual if len(trace.labels) * 2 > len(trace.values) else None
         exceptions = [
-            element("c:dLbl", *_set(idx=number), *(label(pattern, "Val") if pattern else _set(delete=1)))
+            element("c:dLbl", *_set(idx=number), *(looks(*label) if label else _set(delete=1)))
             for number in range(len(trace.values))
-            if (pattern := trace.labels.get(number)) != (usual if is_rule else None)
+            if (label := trace.labels.get(number)) != rule
         ]
-        return element("c:dLbls", *exceptions, *label(usual, "Val" * is_rule))
+        return element("c:dLbls", *exceptions, *looks(*(rule or usual._replace(shows=""))))
 
     def font(self, colour: str, *, bold: bool = False, upright: bool = False) -> Any:
-        style = element("a:defRPr", self.look.fill(colour), sz=self.look.hundredths(SIZE), b=int(bold))
+        style = element(
+            "a:defRPr", self.look.fill(colour), sz=self.look.hundredths(self.plot.size), b=int(bold)
+        )
         paragraph = element("a:p", element("a:pPr", style), element("a:endParaRPr", lang=self.look.language))
         body = element("a:bodyPr", rot=0, vert="horz") if upright else element("a:bodyPr")
         return element("c:txPr", body, element("a:lstStyle"), paragraph)
 
     def legend(self) -> Any:
+        plot, (_, _, width, height) = self.plot, self.plot.box
         if self.kind == "pie":
-            if self.names_on_slices:
-                return None
-            _, _, width, height = self.plot.box
-            left = (min(height - 70, width * 0.5) + 120) / width
-            tall = min(len(self.names) * 44 / height, 0.96)
-            place = _area(None, left, (1 - tall) / 2, 1 - left, tall)
-            return element("c:legend", *_set(legendPos="r"), place, *_set(overlay=0))
-        if not any(trace.in_legend for trace in self.traces):
+            left, size, wide = self.pie_places
+            names, left = self.names * bool(wide), left + size + 60
+        else:
+            names, wide, left = plot.keys, plot.legend_width, width - plot.legend_width
+        if not names:
             return None
-        hidden = (n for n, trace in enumerate(self.traces) if not trace.in_legend)
-        entries = (element("c:legendEntry", *_set(idx=number, delete=1)) for number in hidden)
-        return element("c:legend", *_set(legendPos="t"), *entries, *_set(overlay=0))
+        hidden = [] if plot.lies_flat or self.kind == "pie" else [t.name not in names for t in self.traces]
+        entries = [element("c:legendEntry", *_set(idx=n, delete=1)) for n, off in enumerate(hidden) if off]
+        if not wide:
+            return element("c:legend", *_set(legendPos="t"), *entries, *_set(overlay=0))
+        lines = max(len(line_ends(name, (wide - 36) / plot.size)) for name in names)
+        tall = min(len(names) * (lines + 1) * plot.size * 1.25 / height, 0.98)
+        place = _area(None, left / width, (1 - tall) / 2, wide / width, tall)
+        return element("c:legend", *_set(legendPos="r"), *entries, place, *_set(overlay=0))
 
     def title(self, text: str) -> Any:
         if not text:
@@ -279,17 +289,19 @@ class _Writer:
             _format(self.dates[2][plot.language] if self.dates else "General"),
             *_set(majorTickMark="none", minorTickMark="none", tickLblPos="low"),
             element("c:spPr", self.look.line(self.look.muted)),
-            self.font(self.look.ink, upright=plot.lies_flat or plot.names_fit or bool(self.dates)),
+            self.font(self.look.ink, upright=plot.lies_flat or plot.names_fit(plot.size) or bool(self.dates)),
             *_set(crossAx=_ACROSS, crosses="autoZero", auto=0),
         )
-        fitting = max((plot.box.width - 70) // (max(map(ems, self.names), default=0) * SIZE + 20), 1)
+        fitting = max(
+            plot.slot * len(self.names) // (max(map(ems, self.names), default=0) * self.plot.size + 20), 1
+        )
         if self.dates:
             unit, days, _ = self.dates
-            fitting = (plot.box.width - 70) // (SIZE * 6.5)
+            fitting = plot.slot * len(self.names) // (self.plot.size * 6.5)
             step = max(math.ceil(((max(self.times) - min(self.times)).days / days + 1) / fitting), 1)
             axis.extend(_set(lblOffset=100, baseTimeUnit=unit, majorUnit=step, majorTimeUnit=unit))
         else:
-            step = 1 if plot.lies_flat or plot.names_fit else math.ceil(len(self.names) / fitting)
+            step = 1 if plot.lies_flat or plot.names_fit(plot.size) else math.ceil(len(self.names) / fitting)
             axis.extend(_set(lblAlgn="ctr", lblOffset=100, tickLblSkip=step, noMultiLvlLbl=1))
         return axis
 

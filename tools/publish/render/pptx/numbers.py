@@ -68,7 +68,10 @@ class Numbers:
         """`sign` is written before a value that is not negative."""
         if unit := self._label_unit(value):
             return self._signed(unit.whole if self._is_round(value, unit) else unit.fine, unit.name, sign)
-        return self._signed(self._digits(self._decimals, abs(value)), sign=sign)
+        pattern = self._signed(self._digits(self._decimals, abs(value)), sign=sign)
+        return (
+            pattern if round(value * self._times, self._decimals) else pattern.replace(";-", ";")
+        )  # no -0.0
 
     def ems(self, value: float) -> float:
         """About how wide its label is."""

@@ -14,8 +14,8 @@ from tools.publish.render.pptx import sources, table, tiles
 from tools.publish.render.pptx.arrange import Arranger, Page
 from tools.publish.render.pptx.deck import Slide
 from tools.publish.render.pptx.master import our_master
-from tools.publish.render.pptx.plot import greyed
-from tools.publish.render.pptx.story import Message, continued, evidence_of, tell
+from tools.publish.render.pptx.plot import floor_of, greyed
+from tools.publish.render.pptx.story import Message, evidence_of, tell
 from tools.publish.render.pptx.template import Frame, Template
 from tools.publish.render.pptx.text import Passage, height_of, sized
 from tools.publish.render.pptx.wording import WORDS
@@ -51,9 +51,11 @@ class _Deck:
 
     def write(self) -> None:
         lead, messages = tell(self.report, self.fits_as_title)
-        # One size for all titles, unless a long one would make them all small.
-        needed = [self.heading(self.layout.title, m.title, m.topic, _TITLE_SIZES)[-1].size for m in messages]
-        self.title_size = min((size for size in needed if size >= _LEAST_TITLE), default=_LEAST_TITLE)
+        # One size for all titles but the few longest, which would make them all small.
+        needed = sorted(
+            self.heading(self.layout.title, m.title, m.topic, _TITLE_SIZES)[-1].size for m in messages
+        )
+        self.title_size = max(needed[len(needed) // 4] if needed else _TITLE_SIZES[1], _LEAST_TITLE)
         self.cover(lead)
         for message in messages:
             self.message(message)
@@ -123,7 +125,7 @@ class _Deck:
         longest = self.foot(message, shown + evidence_of(runs), repeats_gaps)
         pages = self.arranger(longest).pages(message) or [Page()]
         for number, page in enumerate(pages):
-            title = continued(self.report, message.title) if number else message.title
+            title = [*message.title, *[Text(text=self.words.continued)] * bool(number)]
             cited = shown * page.has_exhibit + evidence_of([*title, *page.runs])
             slide = self.add(
                 title,
@@ -140,6 +142,7 @@ class _Deck:
         said = [
             sources.source_line(report, cited),
             exhibit.note if exhibit else "",
+            self.words.not_from_zero if isinstance(exhibit, Chart) and floor_of(exhibit) else "",
             grey and self.words.in_grey.format(grey),
         ]
         doubts = dict.fromkeys(
@@ -178,14 +181,17 @@ class _Deck:
         grey = [line for line in report.banner.lines if line.tone == "neutral"]
         if not report.evidence and not grey:
             return
+        described = [
+            outline.labelled(report, name, text) for name, text in report.descriptions.items() if text
+        ]
+        lines = [*(line.text for line in grey), *described][:8]
         for listed in sources.source_tables(report, self.uses):
             said = " ".join(filter(None, [listed.note, self.words.queries_in_notes]))
+            foot = [Passage.of(line, 11, self.look.muted) for line in (*lines, said)]
             foot = [
-                Passage.of(report.banner.headline, 12, bold=True),
-                *(Passage.of(line.text, 11, self.look.muted) for line in grey),
+                line.clipped(self.layout.body.box.width, line.line * (2 if len(foot) < 5 else 1))
+                for line in foot
             ]
-            foot = [line.clipped(self.layout.body.box.width, line.line * 2) for line in foot[:6]]
-            foot.append(Passage.of(said, _SMALL, self.look.muted, before=4))
             arranger = self.arranger(foot)
             if sheet := table.whole(report, listed, arranger.room, table.SIZES[2:]):
                 break

@@ -1,11 +1,15 @@
 """Where a deck says what it rests on: each slide's foot and notes, and the closing slide."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from tools.core.compact import clipped
 from tools.publish import outline
+from tools.publish.measure import ems
 from tools.publish.render.pptx.wording import WORDS
 from tools.publish.saved import SavedReport
-from tools.report.model import Evidence, Figure, Report, Run, Table, Text
+from tools.report.grammar.markdown import run_lists
+from tools.report.model import Chart, Evidence, Figure, Report, Run, Table, Text, plain, walk
 
 
 def behind(report: Report, numbers: Iterable[int]) -> list[Evidence]:
@@ -37,23 +41,28 @@ def notes(saved: SavedReport, runs: Iterable[Run], numbers: Iterable[int]) -> It
 def source_tables(report: Report, uses: dict[int, list[int]]) -> Iterator[Table]:
     """Ever shorter ones, for the closing slide. `uses` has the slides that rest on each entry."""
     words, own = report.words, WORDS[report.language]
+    contents = _contents(report)
     read = [entry for entry in report.evidence if not entry.parents]
 
     def table(groups: Sequence[Sequence[Evidence]], note: str = "") -> Table:
         rows = [
             (
                 _numbers(group),
-                outline.described(report, group[0]),
+                group[0].source,
+                _listed(report, [name for entry in group for name in contents.get(entry.number, ())]),
                 _ranges(sorted({slide for entry in group for slide in uses.get(entry.number, ())})),
                 f"{sum(entry.row_count for entry in group):,}",
                 outline.moment(max(entry.time for entry in group)),
             )
             for group in groups
         ]
-        header = (own.number, words.source, own.slides, words.rows, own.retrieved)
+        header = (own.number, words.source, own.contents, own.slides, words.rows, own.retrieved)
         cells: list[list[list[Run]]] = [[[Text(text=text)] for text in row] for row in (header, *rows)]
         return Table(
-            header=cells[0], align=["left", "left", "left", "right", "right"], rows=cells[1:], note=note
+            header=cells[0],
+            align=["left", "left", "left", "left", "right", "right"],
+            rows=cells[1:],
+            note=note,
         )
 
     yield table([[entry] for entry in report.evidence])
@@ -61,6 +70,33 @@ def source_tables(report: Report, uses: dict[int, list[int]]) -> Iterator[Table]
     yield table(groups)
     for count in range(min(len(groups) - 1, 16), 0, -1):
         yield table(groups[:count], own.more_in_notes.format(len(groups) - count))
+
+
+def _contents(report: Report) -> dict[int, list[str]]:
+    """For each entry, the names of what the report shows of it, or of what was computed from it."""
+    found: dict[int, list[str]] = defaultdict(list)
+    for block in walk(report.blocks):
+        if isinstance(block, Chart):
+            found[block.evidence].insert(0, block.title)
+        elif isinstance(block, Table) and block.evidence:
+            found[block.evidence] += map(plain, block.header)
+    for runs in run_lists(report.blocks):
+        for run in runs:
+            if isinstance(run, Figure) and run.measure:
+                found[run.evidence].append(run.measure.label)
+    for entry in report.evidence:
+        for parent in entry.parents:
+            found[parent] = found[parent] or [WORDS[report.language].input_to.format(entry.number)]
+    return found
+
+
+def _listed(report: Report, names: list[str]) -> str:
+    """As many as fit on a line."""
+    kept: list[str] = []
+    for name in dict.fromkeys(names):
+        if not kept or ems("  ".join([*kept, name])) < 24:
+            kept += [name] * (name.casefold() not in " ".join(kept).casefold())
+    return clipped(report.words.comma.join(kept), 70)
 
 
 def _meaning(report: Report, figure: Figure) -> str:

@@ -17,7 +17,7 @@ Exhibit = Chart | Table | Tiles
 _Fits = Callable[[list[Run]], bool]  # whether a title has room under its topic
 
 _LONGEST_STRAY = 110  # ems, as are the next
-_LEAST_FOR_A_SLIDE = 40
+_LEAST_FOR_A_SLIDE = 70
 _LONGEST_TOPIC = 14
 _MOST_UNDER_TILES = 130
 
@@ -54,7 +54,7 @@ def tell(report: Report, fits: _Fits) -> tuple[list[Passage], list[Message]]:
 
 def is_stray(text: Sequence[Passage]) -> bool:
     """Whether it is too little to stand alone on a slide."""
-    count = sentences(text)
+    count = sentences(text) + any(passage.marker for passage in text[1:])  # a list of two will do
     return _length(text) < (_LONGEST_STRAY if count < 2 else _LEAST_FOR_A_SLIDE if count < 3 else 0)
 
 
@@ -150,13 +150,8 @@ def _messages(report: Report, section: _Section, fits: _Fits) -> list[Message]:
             if title:
                 message.title, message.topic = title, " · ".join(filter(None, [section.topic, heading]))
             elif number:
-                message.title = continued(report, section.heading)
+                message.title = [*section.heading, Text(text=WORDS[report.language].in_detail)]
     return messages
-
-
-def continued(report: Report, title: list[Run]) -> list[Run]:
-    suffix = WORDS[report.language].continued.format("")
-    return title if plain(title).endswith(suffix) else [*title, Text(text=suffix)]
 
 
 def _paired(section: _Section) -> list[Message]:
@@ -224,10 +219,11 @@ def _own_title(message: Message, fits: _Fits, needed: bool) -> list[Run]:
         head, tail = first.cut(_sentence_ends(first)[0])
         rest = [tail] * bool(tail.runs) + message.text[1:]
         is_prose = not any(run.code or isinstance(run, model.Link) for run in head.runs)
+        is_prose = is_prose and not head.text.endswith((":", "："))
         if is_prose and (rest or (needed and not chart_title)) and ems(head.text) > 8 and fits(head.runs):
             message.text = rest
             runs = [run.model_copy(update={"bold": False}) for run in head.runs]
-            runs[-1].text = runs[-1].text.rstrip(".。:：")
+            runs[-1].text = runs[-1].text.rstrip(".。")
             return runs
     return [Text(text=chart_title)] if needed and chart_title and fits([Text(text=chart_title)]) else []
 

@@ -16,6 +16,10 @@ class DeckWording:
     queries_in_notes: str
     more_in_notes: str
     in_grey: str
+    not_from_zero: str
+    in_detail: str
+    contents: str
+    input_to: str
     # A waterfall's series.
     base: str
     level: str
@@ -33,13 +37,17 @@ WORDS: dict[Language, DeckWording] = {
     "en": DeckWording(
         summary="Summary",
         about_the_data="About the data",
-        continued="{} (continued)",
+        continued=" (continued)",
         number="No.",
         slides="Slides",
         retrieved="Retrieved",
         queries_in_notes="Each slide's queries are in its notes.",
         more_in_notes="{} more are listed in this slide's notes.",
         in_grey="In grey: {}",
+        not_from_zero="The axis does not start at zero, so that the steps can be seen",
+        in_detail=": in detail",
+        contents="Holds",
+        input_to="Input to [{}]",
         base="Base",
         level="Total",
         rise="Rise",
@@ -53,13 +61,17 @@ WORDS: dict[Language, DeckWording] = {
     "zh": DeckWording(
         summary="摘要",
         about_the_data="数据说明",
-        continued="{}（续）",
+        continued="（续）",
         number="编号",
         slides="所在页",
         retrieved="获取时间",
         queries_in_notes="各页的查询见该页备注。",
         more_in_notes="另有 {} 项，见本页备注。",
         in_grey="灰色：{}",
+        not_from_zero="为看清各项变动，坐标轴未从零开始",
+        in_detail="：明细",
+        contents="内容",
+        input_to="用于计算 [{}]",
         base="基数",
         level="合计",
         rise="增加",
