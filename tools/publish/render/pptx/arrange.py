@@ -89,7 +89,7 @@ class Arranger:
         room, most = self.room, tiles.MOST_ON_A_SLIDE
         now, rest = message.tiles[:most], replace(message, tiles=message.tiles[most:])
         is_alone = bool(rest.tiles) or not (message.text or message.exhibit)
-        share = 1 if is_alone else 0.33 if message.exhibit else 0.45 if len(now) <= 5 else 0.68
+        share = 1 if is_alone else 0.35 if message.exhibit else 0.45 if len(now) <= 5 else 0.68
         grid = tiles.arranged(self.report, now, self.look, room.width, room.height * share)
         below = replace(self, room=room.less(top=grid.height + _GAP + 4))
         pages = below.pages(rest) if not is_alone and below.room.height > 70 else []

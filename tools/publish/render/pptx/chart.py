@@ -6,7 +6,9 @@ the schema gives, since PowerPoint refuses any other.
 
 import math
 from collections import Counter
+from datetime import datetime
 from io import BytesIO
+from itertools import pairwise
 from typing import Any
 
 from pptx.chart.data import CategoryChartData, XyChartData
@@ -21,12 +23,13 @@ from tools.publish.render.pptx.plot import Plot, greyed
 from tools.publish.render.pptx.traces import Trace, traces_of
 from tools.publish.render.xlsx import add_sheet, workbook
 
-# The unit, its days and its number format in each language.
+# The unit, and its number format in each language.
 _DATE_AXES = {
-    "%Y": ("years", 366, {"en": "yyyy", "zh": "yyyy"}),
-    "%Y-%m": ("months", 31, {"en": "yyyy\\-mm", "zh": 'yyyy"年"m"月"'}),
-    "%Y-%m-%d": ("days", 1, {"en": "yyyy\\-mm\\-dd", "zh": "yyyy\\-mm\\-dd"}),
+    "%Y": ("years", {"en": "yyyy", "zh": "yyyy"}),
+    "%Y-%m": ("months", {"en": "yyyy\\-mm", "zh": 'yyyy"年"m"月"'}),
+    "%Y-%m-%d": ("days", {"en": "yyyy\\-mm\\-dd", "zh": "yyyy\\-mm\\-dd"}),
 }
+_DAYS = {"days": 1, "months": 30.4, "years": 365.2}
 _ALONG, _ACROSS = 1, 2  # the axes' ids
 _LABEL_PARTS = ("LegendKey", "Val", "CatName", "SerName", "Percent", "BubbleSize")
 
@@ -75,6 +78,15 @@ def _format(pattern: str) -> Any:
 def _area(target: str | None, *shares: float) -> Any:
     place = _set(layoutTarget=target, xMode="edge", yMode="edge", **dict(zip("xywh", shares, strict=True)))
     return element("c:layout", element("c:manualLayout", *place))
+
+
+def _date_ticks(times: list[datetime], base: str, most: float) -> tuple[str, int]:
+    """A unit and how many of it: whole weeks for weekly points, and months for a long run of days."""
+    days = (max(times) - min(times)).days
+    unit = "months" if base == "days" and days > 20 * most else base
+    least = min((abs(later - earlier).days for earlier, later in pairwise(times)), default=1)
+    stride = max(round(least / _DAYS[unit]), 1)
+    return unit, math.ceil((days / _DAYS[unit] + 1) / max(most, 1) / stride) * stride
 
 
 class _Writer:
@@ -126,7 +138,10 @@ class _Writer:
         if self.kind == "pie":
             left, size, _ = self.pie_places
             return _area("inner", left / width, (1 - size / height) / 2, size / width, size / height)
-        top, right = plot.legend_height + 2, plot.legend_width + plot.ends_width
+        top, right = (
+            plot.legend_height + 2,
+            plot.legend_width + 16 * bool(plot.legend_width) + plot.ends_width,
+        )
         if not plot.lies_flat:
             shares = (0, top / height, 1 - right / width, 1 - top / height)
             return _area("outer", *shares) if right else element("c:layout")
@@ -286,22 +301,20 @@ class _Writer:
             element("c:scaling", *_set(orientation="maxMin" if plot.lies_flat else "minMax")),
             *_set(delete=0, axPos="l" if plot.lies_flat else "b"),
             title,
-            _format(self.dates[2][plot.language] if self.dates else "General"),
+            _format(self.dates[1][plot.language] if self.dates else "General"),
             *_set(majorTickMark="none", minorTickMark="none", tickLblPos="low"),
             element("c:spPr", self.look.line(self.look.muted)),
             self.font(self.look.ink, upright=plot.lies_flat or plot.names_fit(plot.size) or bool(self.dates)),
             *_set(crossAx=_ACROSS, crosses="autoZero", auto=0),
         )
-        fitting = max(
-            plot.slot * len(self.names) // (max(map(ems, self.names), default=0) * self.plot.size + 20), 1
-        )
+        room = plot.slot * len(self.names)
         if self.dates:
-            unit, days, _ = self.dates
-            fitting = plot.slot * len(self.names) // (self.plot.size * 6.5)
-            step = max(math.ceil(((max(self.times) - min(self.times)).days / days + 1) / fitting), 1)
-            axis.extend(_set(lblOffset=100, baseTimeUnit=unit, majorUnit=step, majorTimeUnit=unit))
+            base = self.dates[0]
+            unit, step = _date_ticks(self.times, base, room / (plot.size * 6.5))
+            axis.extend(_set(lblOffset=100, baseTimeUnit=base, majorUnit=step, majorTimeUnit=unit))
         else:
-            step = 1 if plot.lies_flat or plot.names_fit(plot.size) else math.ceil(len(self.names) / fitting)
+            widest = max(map(ems, self.names), default=0) * plot.size + 20
+            step = 1 if plot.lies_flat or plot.names_fit(plot.size) else math.ceil(widest / plot.slot)
             axis.extend(_set(lblAlgn="ctr", lblOffset=100, tickLblSkip=step, noMultiLvlLbl=1))
         return axis
 

@@ -30,6 +30,7 @@ _UNITS: dict[Language, list[_Unit]] = {
         _Unit(1e4, "万", "", '0"."0,'),
     ],
 }
+_ROUND_TICKS = {"万": (1e6, '0,,"00"'), "亿": (1e9, '0,,,"0"')}  # from this step, no point is needed
 _SHORTENED_FROM = 1e4
 _BEYOND_UNITS = 1e16
 
@@ -59,7 +60,8 @@ class Numbers:
         largest = max(-scale.low, scale.high)
         unit = self._unit(largest)
         if unit and scale.step * 10 >= unit.size:
-            digits = unit.whole if unit.whole and scale.step >= unit.size else unit.fine
+            least, round_digits = _ROUND_TICKS.get(unit.name, (unit.size, unit.whole))
+            digits = round_digits if scale.step >= least else unit.fine
             return f"{self._signed(digits, unit.name)};0"
         decimals = max(-math.floor(math.log10(scale.step * self._times) + 1e-9), 0)
         return self._signed(self._digits(decimals, largest))

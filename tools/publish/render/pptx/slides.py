@@ -184,7 +184,7 @@ class _Deck:
         described = [
             outline.labelled(report, name, text) for name, text in report.descriptions.items() if text
         ]
-        lines = [*(line.text for line in grey), *described][:8]
+        lines = [*described[: max(8 - len(grey), 0)], *(line.text for line in grey)]
         for listed in sources.source_tables(report, self.uses):
             said = " ".join(filter(None, [listed.note, self.words.queries_in_notes]))
             foot = [Passage.of(line, 11, self.look.muted) for line in (*lines, said)]

@@ -9,7 +9,7 @@ from tools.publish.measure import ems
 from tools.publish.render.pptx.wording import WORDS
 from tools.publish.saved import SavedReport
 from tools.report.grammar.markdown import run_lists
-from tools.report.model import Chart, Evidence, Figure, Report, Run, Table, Text, plain, walk
+from tools.report.model import Evidence, Figure, Report, Run, Table, Text, Tiles, plain, walk
 
 
 def behind(report: Report, numbers: Iterable[int]) -> list[Evidence]:
@@ -49,7 +49,7 @@ def source_tables(report: Report, uses: dict[int, list[int]]) -> Iterator[Table]
             (
                 _numbers(group),
                 group[0].source,
-                _listed(report, [name for entry in group for name in contents.get(entry.number, ())]),
+                _listed([name for entry in group for name in contents.get(entry.number, ())]),
                 _ranges(sorted({slide for entry in group for slide in uses.get(entry.number, ())})),
                 f"{sum(entry.row_count for entry in group):,}",
                 outline.moment(max(entry.time for entry in group)),
@@ -75,28 +75,30 @@ def source_tables(report: Report, uses: dict[int, list[int]]) -> Iterator[Table]
 def _contents(report: Report) -> dict[int, list[str]]:
     """For each entry, the names of what the report shows of it, or of what was computed from it."""
     found: dict[int, list[str]] = defaultdict(list)
+    for chart in outline.charts(report):
+        found[chart.evidence].append(chart.title)
+    for run in (run for runs in run_lists(report.blocks) for run in runs):
+        if isinstance(run, Figure) and run.measure:
+            found[run.evidence].append(run.measure.label)
     for block in walk(report.blocks):
-        if isinstance(block, Chart):
-            found[block.evidence].insert(0, block.title)
-        elif isinstance(block, Table) and block.evidence:
+        if isinstance(block, Table) and block.evidence:
             found[block.evidence] += map(plain, block.header)
-    for runs in run_lists(report.blocks):
-        for run in runs:
-            if isinstance(run, Figure) and run.measure:
-                found[run.evidence].append(run.measure.label)
+        for tile in block.tiles if isinstance(block, Tiles) else ():
+            if isinstance(tile.value, Figure):
+                found[tile.value.evidence].append(tile.label)
     for entry in report.evidence:
         for parent in entry.parents:
             found[parent] = found[parent] or [WORDS[report.language].input_to.format(entry.number)]
     return found
 
 
-def _listed(report: Report, names: list[str]) -> str:
+def _listed(names: list[str]) -> str:
     """As many as fit on a line."""
     kept: list[str] = []
     for name in dict.fromkeys(names):
         if not kept or ems("  ".join([*kept, name])) < 24:
             kept += [name] * (name.casefold() not in " ".join(kept).casefold())
-    return clipped(report.words.comma.join(kept), 70)
+    return clipped(" · ".join(kept), 70)
 
 
 def _meaning(report: Report, figure: Figure) -> str:

@@ -16,6 +16,7 @@ from tools.report.model import Block, Chart, Citation, Figure, Report, Run, Tabl
 Exhibit = Chart | Table | Tiles
 _Fits = Callable[[list[Run]], bool]  # whether a title has room under its topic
 
+_OPENING = 9  # its level, under which no heading comes
 _LONGEST_STRAY = 110  # ems, as are the next
 _LEAST_FOR_A_SLIDE = 70
 _LONGEST_TOPIC = 14
@@ -91,7 +92,7 @@ def _sentence_ends(passage: Passage) -> list[int]:
 
 def _sections(report: Report) -> list[_Section]:
     """The opening, then one for each heading. A heading with only headings under it is their topic."""
-    sections = [_Section([Text(text=WORDS[report.language].summary)], level=9)]
+    sections = [_Section([Text(text=WORDS[report.language].summary)], level=_OPENING)]
     above: list[_Section] = []
     for part in _flattened(report, outline.body(report), 0):
         if not isinstance(part, model.Heading):
@@ -148,7 +149,10 @@ def _messages(report: Report, section: _Section, fits: _Fits) -> list[Message]:
         if number or (is_topic and message.exhibit and not message.tiles):
             title = _own_title(message, fits, needed=len(messages) > 1)
             if title:
-                message.title, message.topic = title, " · ".join(filter(None, [section.topic, heading]))
+                message.title, message.topic = (
+                    title,
+                    " · ".join(filter(None, [section.topic, heading * (section.level < _OPENING)])),
+                )
             elif number:
                 message.title = [*section.heading, Text(text=WORDS[report.language].in_detail)]
     return messages
@@ -162,7 +166,7 @@ def _paired(section: _Section) -> list[Message]:
         if isinstance(each, Tiles)
         else Message(section.heading, section.topic, exhibit=each)
         for each in exhibits
-    ] or [Message(section.heading, section.topic)] * (section.level < 9 or bool(section.parts))
+    ] or [Message(section.heading, section.topic)] * (section.level < _OPENING or bool(section.parts))
     text_leads = bool(section.parts) and isinstance(section.parts[0], Passage)
     passed, owner = 0, -1
     for index, part in enumerate(section.parts):

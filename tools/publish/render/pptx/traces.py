@@ -100,14 +100,14 @@ def _clear_of_the_target(plot: Plot, series: Series) -> Iterator[tuple[int, Labe
 
 
 def _on_a_line(plot: Plot, series: Series) -> dict[int, Label]:
-    """Every point, or else the last, the highest and the lowest. One in a dip is labelled from below."""
+    """Every point, or else the highest, the last and the lowest. One in a dip is labelled from below."""
     labels = _labels(plot, series, "t")
     value = {n: series.values[n] or 0 for n in labels}
     if labels and not (plot.has_room_for_labels and len(plot.chart.series) == 1):
-        kept = [max(labels)]
-        for point in (max(value, key=value.__getitem__), min(value, key=value.__getitem__)):
-            if all(abs(point - other) * plot.slot > plot.size * 5 for other in kept):
-                kept.append(point)
+        kept: list[int] = []
+        for point in (max(value, key=value.__getitem__), max(labels), min(value, key=value.__getitem__)):
+            gaps = ((abs(point - n) * plot.slot / 3, abs(plot.reach(value[point] - value[n]))) for n in kept)
+            kept += [point] * all(max(gap) > plot.size * 1.6 for gap in gaps)
         labels = {n: labels[n] for n in kept}
     for point, label in labels.items():
         around = [value[n] for n in (point - 1, point + 1) if n in value]
