@@ -87,6 +87,8 @@ class Arranger:
 
     def _with_tiles(self, message: Message) -> list[Page]:
         room, most = self.room, tiles.MOST_ON_A_SLIDE
+        if tiles.arranged(self.report, message.tiles[:most], self.look, room.width, 0).height > room.height:
+            most //= 2
         now, rest = message.tiles[:most], replace(message, tiles=message.tiles[most:])
         is_alone = bool(rest.tiles) or not (message.text or message.exhibit)
         share = 1 if is_alone else 0.35 if message.exhibit else 0.45 if len(now) <= 5 else 0.68
@@ -95,7 +97,8 @@ class Arranger:
         pages = below.pages(rest) if not is_alone and below.room.height > 70 else []
         if len(pages) != 1:
             pages = [Page(), *self.pages(rest)]
-            grid = tiles.arranged(self.report, now, self.look, room.width, room.height, columns=3)
+            grids = (tiles.arranged(self.report, now, self.look, room.width, room.height, n) for n in (3, 5))
+            grid = next((each for each in grids if each.height <= room.height), grid)
             room = room.less(top=max(room.height - grid.height, 0) * 0.35)
         pages[0].runs[:0] = tiles.runs_of(now)
         pages[0].steps.append(lambda slide: tiles.add_tiles(slide, grid, room))

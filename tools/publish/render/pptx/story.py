@@ -244,15 +244,20 @@ def _without_strays(messages: list[Message]) -> list[Message]:
         elif after and plain(message.title) in after.topic.split(" · "):  # it introduces what follows
             after.text = message.text + after.text
         elif after and after.is_text and is_stray(after.text):
-            waiting[-1] = replace(message, text=message.text + _headed(after))
+            waiting[-1] = replace(message, text=message.text + _headed(after, message))
         elif before:
-            before.text += _headed(message)
+            before.text += _headed(message, before)
         elif after:
-            after.text = _headed(message) + after.text
+            after.text = _headed(message, after) + after.text
         else:
             kept.append(message)
     return kept
 
 
-def _headed(message: Message) -> list[Passage]:
-    return [Passage(bold(message.title), is_heading=True), *message.text]
+def _headed(message: Message, host: Message) -> list[Passage]:
+    """With as much of its topic as the slide that takes it does not show."""
+    shown = [*host.topic.split(" · "), plain(host.title), *(p.text for p in host.text if p.is_heading)]
+    topics = [
+        Text(text=f"{topic} · ") for topic in message.topic.split(" · ") if topic and topic not in shown
+    ]
+    return [Passage(bold([*topics, *message.title]), is_heading=True), *message.text]
