@@ -11,7 +11,7 @@ from lxml import etree
 
 from tools.core.problem import Problem
 from tools.publish.brand import Brand, unusable_template
-from tools.publish.colours import WHITE, distance
+from tools.publish.colours import WHITE, contrast, distance
 from tools.publish.palette import INK, MUTED, WASH
 from tools.report.model import Report
 
@@ -101,7 +101,7 @@ class Theme:
             return brand.colors
         found: list[str] = []
         for colour in filter(None, map(self.colours.get, ACCENTS)):
-            if all(distance(colour, other) > 40 for other in (ground, *found)):
+            if contrast(colour, ground) > 1.4 and all(distance(colour, other) > 40 for other in found):
                 found.append(colour)
         return tuple(found) or brand.colors or (brand.accent,)
 

@@ -58,7 +58,7 @@ class Arranger:
             return []
         if cards := self._cards(text, room):
             return [cards]
-        if fitted := _fitted(as_points(text), room, _ALONE, gaps=(1.6, 1, 0.7, 0.45)):
+        if fitted := _fitted(as_points(text), room, (*_ALONE, 14), gaps=(1.6, 1, 0.7, 0.45)):
             return [Page().write(fitted, room)]
         small = sized(text, _ALONE[-1])
         count = len(_poured(small, room.width, room.height))

@@ -45,7 +45,7 @@ def scale_for(low: float, high: float, *, whole: bool = False) -> Scale:
     """About five round steps. Counts have no halves."""
     rough = (high / 5 - low / 5) or abs(high) / 5 or 1
     power = 10.0 ** math.floor(math.log10(rough))
-    step = max(next(power * times for times in (1, 2, 5, 10) if power * times >= rough * 0.8), whole)
+    step = max(next(power * times for times in (1, 2, 5, 10) if power * times >= rough * 0.8), float(whole))
     first = math.floor(low / step)
     return Scale(first * step, max(math.ceil(high / step), first + 1) * step, step)
 

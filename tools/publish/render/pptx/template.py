@@ -14,7 +14,7 @@ from pptx.parts.slide import SlideLayoutPart
 from tools.publish.brand import Brand
 from tools.publish.colours import BLACK, contrast, ink_on
 from tools.publish.render.office import ACCENTS, LANGUAGE_TAGS, Theme, drop_parts
-from tools.publish.render.pptx.look import EMU, Box, Look, element
+from tools.publish.render.pptx.look import EMU, Box, Look, element, type_on
 from tools.publish.render.pptx.paint import colour_of, ground_of, named_colours
 
 TITLES = ("title", "ctrTitle")
@@ -79,8 +79,11 @@ class Template:
             titles, bodies = _placeholders(layout, TITLES), _placeholders(layout, BODIES)
             others = sum(_kind(shape) not in _FOOTERS for shape in layout.placeholders) - len(titles)
             room = max((self._box(body).area for body in bodies), default=0) / self.page.area
+            middle = self.page.less(*[self.page.height / 4] * 4)
+            clutter = sum(0.05 < middle.overlap(box).area / middle.area < 0.9 for _, box in self._art(layout))
             return (
                 bool(titles) and not _is_cover(layout),
+                clutter < 3,
                 uses[masters.index(layout.slide_master)],
                 room > 0.35,
                 layout._element.get("type") not in ("secHead", "vertTx", "vertTitleAndTx"),
@@ -128,8 +131,8 @@ class Template:
             own or named_colours(layout).get("tx1", BLACK),
             ground_of(box, layout, self.page, layers),
         )
-        if ground and contrast(ink, ground) < 2.5:
-            ink = ink_on(ground)
+        if ground and contrast(ink, ground) < (2.5 if own else 7):
+            ink = type_on(ground)
         return Frame(
             ph={name: value for name, value in shape._element.ph.items() if name in ("type", "idx")},
             box=box,

@@ -29,6 +29,10 @@ def test_an_axis_has_the_decimals_that_tell_its_steps_apart():
     assert Numbers(NumberStyle(), "en", [1e6]).on_axis(scale_for(1e6, 1e6 + 900)) == "#,##0;-#,##0"
 
 
+def test_counts_have_whole_steps():
+    assert list(map(str, scale_for(0, 2, whole=True))) == ["0.0", "2.0", "1.0"]
+
+
 @settings(derandomize=True, max_examples=200)
 @given(st.lists(st.integers(-(10**15), 10**15), min_size=2, max_size=2), st.integers(-12, 3))
 def test_a_scale_holds_its_values_in_a_few_steps(ends, power):
