@@ -4,15 +4,12 @@ import base64
 import hmac
 import time
 
-from tools.core.compact import clipped
-from tools.delivery.bots import BotChannel
+from tools.core.compact import json_size
+from tools.delivery.bots import BotChannel, text_of
 from tools.delivery.channel import Attempt, Parcel
-from tools.delivery.plain import chat_lines, defused
 from tools.delivery.posting import JSON, HookSettings, as_json
-from tools.publish.saved import SavedReport
 
-_TEXT_BYTES = 17_000  # a bot takes 20,000, with the title and the JSON around them
-_TITLE_CHARACTERS = 300
+_TEXT_BYTES = 19_000  # a bot takes 20,000, with the JSON around it
 
 
 class DingTalkSettings(HookSettings):
@@ -36,18 +33,13 @@ class DingTalkChannel(BotChannel):
         ),
     }
 
-    def pack(self, saved: SavedReport) -> Parcel:
-        lines, cut = chat_lines(saved, _TEXT_BYTES)
-        return _parcel(saved.report.title, lines, cut)
-
-    def pack_notice(self, title: str, lines: list[str]) -> Parcel:
-        return _parcel(title, [defused(line) for line in lines], False)
+    def fits(self, text: str) -> bool:
+        return json_size(text) <= _TEXT_BYTES
 
     async def send(self, parcel: Parcel, attempt: Attempt) -> None:
-        # Not as Markdown, for which DingTalk documents no way to escape a source's text.
         message = {
             "msgtype": "text",
-            "text": {"content": parcel.parts["text"].decode()},
+            "text": {"content": text_of(parcel)},
             "msgUuid": attempt.key,
         }
         await self.post(
@@ -60,8 +52,3 @@ class DingTalkChannel(BotChannel):
         now = str(int(time.time() * 1000))
         signature = hmac.digest(secret.encode(), f"{now}\n{secret}".encode(), "sha256")
         return {"timestamp": now, "sign": base64.b64encode(signature).decode()}
-
-
-def _parcel(title: str, lines: list[str], cut: bool) -> Parcel:
-    title = clipped(defused(title), _TITLE_CHARACTERS)
-    return Parcel(title, {"text": "\n".join([title, *lines]).encode()}, cut=cut)

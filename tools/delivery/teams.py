@@ -1,8 +1,11 @@
 """A Microsoft Teams chat or channel, through a workflow's webhook."""
 
 import re
+from functools import partial
 
-from tools.delivery.adaptive_card import Element, notice_body, report_body
+from tools.core.compact import json_size
+from tools.delivery import chat
+from tools.delivery.adaptive_card import card_body
 from tools.delivery.channel import Attempt, Parcel
 from tools.delivery.plain import defused
 from tools.delivery.posting import JSON, HookChannel, HookSettings, as_json, json_object, said_by
@@ -10,7 +13,7 @@ from tools.net.response import HttpResponse
 from tools.publish.saved import SavedReport
 
 # Teams takes about 28 KB with its own wrapping, and a workflow accepts a larger card only to drop it.
-_BODY_BYTES = 19_000
+_MESSAGE_BYTES = 20_000
 _CONNECTOR_ERROR = re.compile(r"returned HTTP error (\d+)")
 _NEW_HOOK = (
     "Check in Teams that the workflow is on and that anyone may trigger it, and copy its address again."
@@ -21,11 +24,16 @@ class TeamsChannel(HookChannel):
     Settings = HookSettings
 
     def pack(self, saved: SavedReport) -> Parcel:
-        body, cut = report_body(saved, _BODY_BYTES)
-        return Parcel(defused(saved.report.title), {"body": _message(body)}, cut=cut)
+        title = defused(saved.report.title)
+        build = partial(_message, title, saved.report.banner.tone)
+        parts, cut = chat.packed(
+            saved, build, lambda parts: json_size(build(parts)) <= _MESSAGE_BYTES, pictures=False, tiles=True
+        )
+        return Parcel(title, parts, cut=cut)
 
     def pack_notice(self, title: str, lines: list[str]) -> Parcel:
-        return Parcel(defused(title), {"body": _message(notice_body(title, lines))})
+        title = defused(title)
+        return Parcel(title, {"message": as_json(_message(title, "missing", [*map(defused, lines)]))})
 
     async def send(self, parcel: Parcel, attempt: Attempt) -> None:
         reply = await self.request(
@@ -34,7 +42,7 @@ class TeamsChannel(HookChannel):
             attempt=attempt,
             throttled=lambda each: _connector_error(each) == "429",
             headers=JSON,
-            content=parcel.parts["body"],
+            content=parcel.parts["message"],
         )
         # A workflow answers 202. The older connectors answer 200 always, with 1 for success.
         if reply.status == 202 or (reply.status == 200 and reply.text.strip() in ("", "1")):
@@ -54,17 +62,17 @@ def _connector_error(reply: HttpResponse) -> str:
     return found[1] if found else ""
 
 
-def _message(body: list[Element]) -> bytes:
+def _message(title: str, tone: str, parts: list[chat.Part]) -> object:
     card = {
         "$schema": "http://adaptivecards.io/schemas/adaptive-card.json",
         "type": "AdaptiveCard",
         "version": "1.4",  # some workflows refuse a later one
         "msteams": {"width": "Full"},
-        "body": body,
+        "body": card_body(title, tone, parts),
     }
     attachment = {
         "contentType": "application/vnd.microsoft.card.adaptive",
         "contentUrl": None,
         "content": card,
     }
-    return as_json({"type": "message", "attachments": [attachment]})
+    return {"type": "message", "attachments": [attachment]}

@@ -1,5 +1,6 @@
 """A WeCom group, through a group bot."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,10 +9,9 @@ from pydantic import Field
 
 from tools.core.problem import Problem
 from tools.delivery.attachments import Formats, attachments
-from tools.delivery.bots import BotChannel
+from tools.delivery.bots import BotChannel, text_of
 from tools.delivery.channel import Attempt, Parcel
 from tools.delivery.pieces import in_pieces
-from tools.delivery.plain import chat_lines, defused
 from tools.delivery.posting import JSON, HookSettings, as_json
 from tools.publish.saved import SavedReport
 
@@ -38,17 +38,16 @@ class WeComChannel(BotChannel):
         return [*super().terms, *self.settings.attach]
 
     def pack(self, saved: SavedReport) -> Parcel:
-        lines, cut = chat_lines(saved, _TEXT_BYTES)
         files = attachments(saved, self.settings.attach)
         for name in (name for name, content in files.items() if len(content) > _FILE_BYTES):
             raise Problem.refused(
                 f"{name} is over WeCom's 20 MB.", f"Attach less, with channels.{self.name}.attach."
             )
-        title = defused(saved.report.title)
-        return Parcel(title, _messages([title, *lines]), files, cut)
+        return replace(super().pack(saved), files=files)
 
-    def pack_notice(self, title: str, lines: list[str]) -> Parcel:
-        return Parcel(defused(title), _messages([defused(line) for line in (title, *lines)]))
+    def fits(self, text: str) -> bool:
+        """The title and the banner, which an empty line ends, go whole however long they are."""
+        return len(text.partition("\n\n")[2].encode()) <= _TEXT_BYTES
 
     async def send(self, parcel: Parcel, attempt: Attempt) -> None:
         # Uploads come first, as nobody sees them. They last three days, so a retry makes its own.
@@ -57,10 +56,9 @@ class WeComChannel(BotChannel):
             for name, content in parcel.files.items()
             if name not in attempt.done
         }
-        # Not as Markdown, for which WeCom documents no way to escape a source's text.
+        pieces = in_pieces([text_of(parcel)], _MESSAGE_BYTES, lambda text: len(text.encode()))
         texts = {
-            name: {"msgtype": "text", "text": {"content": text.decode()}}
-            for name, text in parcel.parts.items()
+            f"text-{n}": {"msgtype": "text", "text": {"content": text}} for n, text in enumerate(pieces, 1)
         }
         messages: dict[str, Any] = texts | files
         post = partial(self.post, self.settings.url, attempt, headers=JSON)
@@ -74,8 +72,3 @@ class WeComChannel(BotChannel):
         address = hook.join("upload_media").copy_with(params=hook.params.set("type", "file"))
         answer = await self.post(str(address), Attempt(""), files={"media": (name, content)})
         return str(answer.get("media_id", ""))
-
-
-def _messages(lines: list[str]) -> dict[str, bytes]:
-    pieces = in_pieces(lines, _MESSAGE_BYTES, lambda text: len(text.encode()))
-    return {f"text-{number}": piece.encode() for number, piece in enumerate(pieces, 1)}

@@ -142,6 +142,17 @@ async def test_wecom_sends_files_and_a_retry_repeats_no_message(outbox, site, ch
     assert ".html (" in outbox.questions[0]
 
 
+async def test_wecom_gets_the_whole_of_a_long_banner(outbox, site, channels):
+    report = reports.report([reports.paragraph("Sales rose.")], reason="x" * 300)
+    report.banner.lines *= 40
+    outbox.set_up(channels["wecom"], report)
+    await outbox.send()
+    assert ("".join(texts(site)).count("Missing: prices"), "Sales rose." in "".join(texts(site))) == (
+        40,
+        True,
+    )
+
+
 def test_pieces_fit_and_lose_nothing():
     chance = random.Random(1)
     for _ in range(200):

@@ -56,7 +56,7 @@ async def test_a_card_has_the_banner_tiles_and_tables_and_no_markup(outbox, site
     assert body(site)[1]["style"] == "attention"
 
 
-async def test_a_large_table_gives_up_its_grid_before_the_text_is_cut(outbox, site, channel):
+async def test_a_large_table_goes_whole_as_lines(outbox, site, channel):
     table = reports.table(list("abcde"), [list("12345")] * 50)
     outbox.set_up(channel, reports.report([table, reports.paragraph("So we grow.")]))
     await outbox.send()
