@@ -1,0 +1,1 @@
+"""Where a change lies, and which rows name the same thing."""

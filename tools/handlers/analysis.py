@@ -1,0 +1,87 @@
+"""`explain_change` and `match_rows`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from tools.core.caller import Reply
+from tools.core.context import SourceContext
+from tools.core.dates import today_in
+from tools.core.problem import Problem
+from tools.core.rows import Rows
+from tools.handlers.metrics import over_graph, source_defining
+from tools.results.result import HANDLE, Result
+from tools.runtime.call import Call
+from tools.runtime.tool import ComparisonText, Condition, Handle, PeriodText, tool, with_any_source
+from tools.sql.probe import Probe
+
+if TYPE_CHECKING:
+    from tools.analysis.change import Check
+    from tools.definitions.graph import Graph
+
+_FORMS = (
+    "Give metric, period and any compare, by and where; or a handle as source, with by, before and after, "
+    'each a column, "refunds/orders" or "quantity*price".'
+)
+
+
+def _each_argument(arguments: Mapping[str, Any]) -> str:
+    """The appendix names the results that it read, so their handles are left out."""
+    values = {name: ", ".join(each) if isinstance(each, list) else each for name, each in arguments.items()}
+    return "\n".join(f"{name}: {each}" for name, each in values.items() if not HANDLE.fullmatch(each))
+
+
+@tool(
+    "Explain a change",
+    "Slices behind a change: of a metric, or of source (a handle) from column before to after (or a/b).",
+    offered=with_any_source,
+    preload=("tools.analysis.stored",),
+    worded=_each_argument,
+)
+async def explain_change(
+    call: Call,
+    metric: str | None = None,
+    period: PeriodText | None = None,
+    compare: ComparisonText | None = None,
+    by: Sequence[str] = (),
+    where: Condition | None = None,
+    source: Handle | None = None,
+    before: str | None = None,
+    after: str | None = None,
+) -> Reply:
+    if source and HANDLE.fullmatch(source) and source not in call.source_names():
+        from tools.analysis.stored import explain_result
+
+        if metric or period or compare or where:
+            raise Problem.bad_request("A handle takes only by, before and after.", _FORMS)
+        result = call.store.get(source)
+        return await _over_results(call, [result], partial(explain_result, result, by, before, after))
+    if not (metric and period) or before or after:
+        raise Problem.bad_request("explain_change needs a metric and a period, or else a handle.", _FORMS)
+
+    from tools.analysis.metric import MetricChange
+    from tools.definitions.question import question_of
+
+    database = await source_defining(call, [metric], source)
+
+    def prepare(probe: Probe, graph: "Graph") -> MetricChange:
+        today = today_in(call.config.timezone)
+        question = question_of(graph, today, by, where, None, period, compare or "previous")
+        return MetricChange.prepare(probe, graph, metric, question, call.params)
+
+    change = await over_graph(call, database, prepare)
+
+    async def fetch(context: SourceContext) -> Rows:
+        return await context.blocking(lambda: change.rows(Probe(database, context), call.params))
+
+    return await call.gather(database, fetch, sql=change.query.statement.sql)
+
+
+async def _over_results(call: Call, parents: list[Result], work: Callable[["Check"], Rows]) -> Reply:
+    """`work` is local, so it may take its time. It says itself which of its parents' doubts it keeps."""
+
+    async def fetch(context: SourceContext) -> Rows:
+        with context.deadline.paused():
+            return await context.blocking(lambda: work(context.deadline.check))
+
+    return await call.gather(None, fetch, parents=parents, review=lambda _: lambda *_: [])
