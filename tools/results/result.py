@@ -30,7 +30,9 @@ class Origin(BaseModel):
     tool: str
     arguments: dict[str, Any]
     params: dict[str, Any] = Field(default_factory=dict)
-    """A recipe's values for `:name` in the query."""
+    """The values of the parameters that the call used."""
+    written: dict[str, Any] | None = None
+    """The arguments as they were written, where `params` have been filled into them."""
     source: str | None = None
     """The configured source that answered; None for work over stored results."""
     sql: str | None = None
