@@ -47,7 +47,7 @@ _CONFIG = {
 
 
 def draw(chart: Chart, language: Language, width: int = WIDE) -> str:
-    shape = {"bar": _bars, "pie": _pie}.get(chart.kind, _plot)
+    shape = {"bar": _bars, "stacked": _bars, "waterfall": _bars, "pie": _pie}.get(chart.kind, _plot)
     spec = {
         "width": width,
         "height": 230 if width == WIDE else 200,

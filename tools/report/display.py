@@ -2,21 +2,29 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, datetime, time
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from babel.numbers import get_currency_precision, get_currency_symbol
 
+from tools.core.compact import clipped
 from tools.report.grammar.faults import BadReference
 from tools.report.grammar.filters import Format
+from tools.report.grammar.markdown import printable
+from tools.report.model import NumberStyle
 from tools.report.wording import WORDING, Language
 
+LONGEST_CELL = 2000
 _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)  # room for any double, and any exact decimal
 _UNITS: dict[Language, tuple[tuple[int, str], ...]] = {
     "en": ((0, ""), (3, "K"), (6, "M"), (9, "B"), (12, "T")),
     "zh": ((0, ""), (4, "万"), (8, "亿"), (12, "万亿")),
 }
+_POINTS: dict[Language, str] = {"en": " pp", "zh": "个百分点"}
+_OF_A_YEAR = re.compile(r"(?i)\w[_ ](?:last|this|prior|prev|previous|next|per)[_ ]year$")
 _LABEL_COLUMN = re.compile(
     r"(?i:(?:^|[\W_])(?:id|key|code|zip|year|yr|fy|sku|no)$|(?:cust|order|part|supp)key$)"
     r"|[a-z](?:Id|ID|Key|Code|Year)$|^年$|年份$|年度$|编号$|单号$|代码$"
@@ -39,7 +47,7 @@ def as_number(value: object) -> Decimal | None:
 
 def names_things(column: str) -> bool:
     """Whether a column's numbers are years or identifiers, which take no thousands separator."""
-    return bool(_LABEL_COLUMN.search(column))
+    return bool(_LABEL_COLUMN.search(column)) and not _OF_A_YEAR.search(column)
 
 
 def exact(value: object) -> str:
@@ -62,7 +70,9 @@ def exact(value: object) -> str:
     return str(value)
 
 
-def display(value: object, column: str, shape: Format | None, language: Language) -> str:
+def display(
+    value: object, column: str, shape: Format | None, language: Language, *, with_unit: bool = True
+) -> str:
     if value is None:
         return WORDING[language].no_value
     number = as_number(value)
@@ -74,7 +84,8 @@ def display(value: object, column: str, shape: Format | None, language: Language
             f"{shape.name or shape.sign or 'money'} needs a number, and {column} holds {exact(value)[:40]!r}."
         )
     size = _size(number.copy_abs(), value, shape, language)
-    is_zero = not re.search("[1-9]", size)
+    is_zero, style = not re.search("[1-9]", size), style_of(shape if with_unit else None, language)
+    size = style.prefix + size + style.suffix
     if shape.sign == "change":
         return WORDING[language].moved["flat" if is_zero else "up" if number > 0 else "down"].format(size)
     if is_zero or shape.sign == "abs":
@@ -82,51 +93,108 @@ def display(value: object, column: str, shape: Format | None, language: Language
     return f"-{size}" if number < 0 else f"+{size}" if shape.sign == "signed" else size
 
 
+def shortened(text: str) -> str:
+    return printable(clipped(text, LONGEST_CELL))
+
+
+def currency_sign(currency: str, language: Language) -> str:
+    symbol = get_currency_symbol(currency, language)
+    return f"{symbol} " if symbol.isalpha() else symbol
+
+
+def style_of(shape: Format | None, language: Language) -> NumberStyle:
+    shape = shape or Format()
+    prefix, suffix = currency_sign(shape.currency, language) if shape.currency else "", shape.unit
+    if shape.is_percent:
+        suffix = _POINTS[language] if shape.in_points else "%"
+    elif suffix and unicodedata.category(suffix[-1]) == "Sc":
+        prefix, suffix = suffix, ""
+    elif suffix[:1].isascii() and suffix[:1].isalpha():
+        suffix = f" {suffix}"
+    decimals = shape.digits if shape.name not in ("", "compact") else None
+    return NumberStyle(prefix=prefix, suffix=suffix, is_fraction=shape.name == "percent", decimals=decimals)
+
+
+def short(
+    value: float, style: NumberStyle, language: Language, largest: float = 0, *, signed: bool = False
+) -> str:
+    """In few characters, to stand on a chart among values up to `largest`."""
+    number = (as_number(value) or Decimal(0)).scaleb(2 * style.is_fraction)
+    size = abs(number)
+    most = max(float(size), largest * 100**style.is_fraction)
+    if size >= 10**16:
+        text = f"{size:.3g}"
+    elif most >= 10_000 and size >= 10 ** _UNITS[language][1][0]:
+        text = _compact(size, 1, language)
+    elif most >= 1000 and size >= 10:
+        text = _fixed(size, 0)
+    elif style.decimals is not None:
+        text = _fixed(size, style.decimals)
+    else:
+        text = _unformatted(size, float(size))
+    sign = "" if not re.search("[1-9]", text) else "-" if number < 0 else "+" * signed
+    return sign + style.prefix + text + style.suffix
+
+
 def _unformatted(number: Decimal, value: object) -> str:
-    if isinstance(value, float):
-        number = _without_noise(number, value)
-        if _decimals(number) > 4:  # the endless tail of a division
-            return _fixed(number, min(_decimals(number), _useful_decimals(number)))
-    return _fixed(number, _decimals(number))
+    number = _without_noise(number, value) if isinstance(value, float) else number
+    return _fixed(number, _decimals_for([number], isinstance(value, float)))
 
 
 def _size(number: Decimal, value: object, shape: Format, language: Language) -> str:
-    if shape.is_percent:
-        return _fixed(number.scaleb(2 * (shape.name == "percent"), _WIDE), shape.digits) + "%"
+    shape = fitted(shape, [value]) if shape.is_percent or shape.currency else shape
     if shape.name == "compact":
-        text = _compact(number, shape.digits, language)
-    elif shape.name or shape.currency:
-        text = _fixed(number, shape.digits if shape.name else money_decimals([number], shape.currency or ""))
-    else:
-        text = _unformatted(number, value)
-    if not shape.currency:
-        return text
-    symbol = get_currency_symbol(shape.currency, language)
-    return f"{symbol} {text}" if symbol.isalpha() else symbol + text
+        return _compact(number, shape.digits or 0, language)
+    if shape.name:
+        return _fixed(number.scaleb(2 * (shape.name == "percent"), _WIDE), shape.digits or 0)
+    return _unformatted(number, value)
 
 
-def money_decimals(amounts: Sequence[Decimal], currency: str) -> int:
-    """None for whole amounts; else the currency's own, or more for an amount that would show as nothing."""
-    own = get_currency_precision(currency)
-    tiny = [_useful_decimals(each) for each in amounts if Decimal("1e-9") < abs(each) < Decimal("0.01")]
-    return max(tiny, default=own if any(_round(each, own) != _round(each, 0) for each in amounts) else 0)
-
-
-def column_format(column: str, values: list[object]) -> Format | None:
-    """One number of decimals for a table's column, so that its digits line up."""
+def fitted(shape: Format, values: Sequence[object]) -> Format:
+    """With one number of decimals for all these values, so that their digits line up in a table."""
+    if shape.name and shape.digits is not None:
+        return shape
     numbers = [
         _without_noise(number, value) if isinstance(value, float) else number
         for value in values
-        if isinstance(value, float | Decimal) and (number := as_number(value))
+        if (number := as_number(value))
     ]
     least = max(map(abs, numbers), default=Decimal(0)).scaleb(-12)
-    numbers = [number if abs(number) > least else Decimal(0) for number in numbers]
-    if not numbers or names_things(column):
-        return None
-    held = max(_decimals(number) for number in numbers)
-    if held <= 4 and not any(isinstance(value, float) for value in values):
-        return Format("round", held)
-    return Format("round", min(held, max(_useful_decimals(number) for number in numbers)))
+    numbers = [abs(number) for number in numbers if abs(number) > least]
+    if shape.is_percent:
+        return replace(
+            shape, digits=_percent_decimals([n.scaleb(2 * (shape.name == "percent")) for n in numbers])
+        )
+    if shape.currency:
+        return replace(shape, name="round", digits=_money_decimals(numbers, shape.currency))
+    digits = _decimals_for(numbers, any(isinstance(value, float) for value in values))
+    # Beside 0.0447, 337,600.0000 would line up and say nothing more.
+    return shape if digits > 2 and max(numbers) >= 1000 else replace(shape, name="round", digits=digits)
+
+
+def _decimals_for(numbers: Sequence[Decimal], are_floats: bool) -> int:
+    """Those that they hold, short of padding or the endless tail of a division."""
+    held = max(map(decimals_of, numbers), default=0)
+    if held <= 2:
+        return held
+    held = max(decimals_of(number.normalize(_WIDE)) for number in numbers)
+    if held <= 4 and max(map(abs, numbers)) < 1000 and not (are_floats and numbers[1:]):
+        return held
+    return min(held, max(map(_useful_decimals, numbers)))
+
+
+def _money_decimals(amounts: Sequence[Decimal], currency: str) -> int:
+    """None for whole amounts; else the currency's own, or more for an amount that would show as nothing."""
+    own = get_currency_precision(currency)
+    tiny = [_useful_decimals(each) for each in amounts if Decimal("1e-9") < each < Decimal("0.01")]
+    return max(tiny, default=own if any(_round(each, own) != _round(each, 0) for each in amounts) else 0)
+
+
+def _percent_decimals(percentages: Sequence[Decimal]) -> int:
+    if all(each == each.to_integral_value() for each in percentages):
+        return 0
+    held = max(decimals_of(each.normalize(_WIDE)) for each in percentages)
+    return min(held, max(1, 1 - max(percentages).adjusted()))
 
 
 def _without_noise(number: Decimal, value: float) -> Decimal:
@@ -136,7 +204,7 @@ def _without_noise(number: Decimal, value: float) -> Decimal:
     return _round(number, max(4, 9 - number.adjusted())).normalize(_WIDE)
 
 
-def _decimals(number: Decimal) -> int:
+def decimals_of(number: Decimal) -> int:
     return max(0, -int(number.as_tuple().exponent))
 
 

@@ -1,7 +1,7 @@
 """From a title and Markdown to the resolved report."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
@@ -15,13 +15,14 @@ from tools.report.check.claims.quotations import found_in
 from tools.report.check.marking import BANNER_LOOKALIKE, Checker, Doubtful
 from tools.report.check.sections import Piece, evidence_in, pieces_of
 from tools.report.doubts import Concern, concerns
+from tools.report.fill.beside import put_signs_first
 from tools.report.fill.sources import texts_of
 from tools.report.fill.text import FilledText
 from tools.report.gathered import Gathered
 from tools.report.grammar.markdown import Filling, printable
-from tools.report.grammar.references import FigureRef, find_references
+from tools.report.grammar.references import FigureRef, Reference, TileRef, find_references
 from tools.report.links import mark_links
-from tools.report.model import Chart, Figure, Marked, Report, Run, Table, mark_of
+from tools.report.model import Chart, Figure, Marked, Report, Run, Table, Tile, Tiles, mark_of, plain
 from tools.report.wording import WORDING, Wording
 from tools.results.result import Result
 
@@ -57,22 +58,27 @@ def resolve(title: str, markdown: str, gathered: Gathered, zone: str, params: Ma
     title, markdown = " ".join(printable(title).split()), printable(markdown)
     _check_limits(title, markdown, [match[0] for match in find_references(f"{title}\n{markdown}")])
     text = FilledText(title, markdown, gathered, params)
-    blocks, fillings, faults, cited = text.blocks, text.fillings, text.faults, text.filler.cited
+    blocks, fillings, faults = text.blocks, text.fillings, text.faults
+    cited = [each.result for each in text.filler.cited]
     if faults and gathered.steps is None:
         raise _refusal(faults)
     words = WORDING[text.language]
     unknown_links, links = mark_links(blocks, gathered, [result.handle for result in cited])
     checker = _check(text, gathered)
-    for chart, runs in text.chart_titles:
-        chart.title = _as_line(runs, words, gathered.written)
+    for runs in text.lines():
+        put_signs_first(runs)
+    for block, runs in text.captions:
+        setattr(
+            block, "title" if isinstance(block, Chart) else "label", _as_line(runs, words, gathered.written)
+        )
     literals = list(dict.fromkeys(text for each in fillings.values() for text in _literals(each)))
     untraced = list(dict.fromkeys([*checker.untraced, *literals]))
     step_of = {handle: name for name, handle in (gathered.steps or {}).items() if handle}
     evidence = list_evidence(cited, step_of, gathered.tools, words, ZoneInfo(zone))
     figures = {
         f"{evidence[figure.evidence - 1].name}.{reference.cell}{reference.format or ''}": figure
-        for typed, figure in fillings.items()
-        if isinstance(reference := text.references.get(typed), FigureRef) and isinstance(figure, Figure)
+        for typed, filling in fillings.items()
+        for reference, figure in _figures(text.references.get(typed), filling)
     }
     nulls = {
         label for label, figure in figures.items() if (figure.value, figure.text) == ("", words.no_value)
@@ -123,12 +129,29 @@ def _check(text: FilledText, gathered: Gathered) -> Checker:
     checker = Checker(
         len(cited),
         text.filler.source,
-        lambda number, pieces: found_in(texts_of(cited[number - 1], gathered), pieces),
+        lambda number, pieces: found_in(texts_of(cited[number - 1].result, gathered), pieces),
         gathered.footings,
+        text.filler.describe,
     )
-    charts = [Piece(runs, {chart.evidence} | evidence_in(runs)) for chart, runs in text.chart_titles]
-    checker.mark([*pieces_of(text.blocks), *charts, Piece(text.title, set(range(1, len(cited) + 1)))])
+    captions, tiles = [], []
+    for block, runs in text.captions:
+        own = {block.evidence} if isinstance(block, Chart) else evidence_in([block.value])
+        captions.append(Piece(runs, own | evidence_in(runs)))
+        if isinstance(block, Tile):  # its label must be true of it, as a table's is of a cell
+            tiles.append((block, Piece([block.value], own, lead=f"{plain(runs)} ")))
+    title = Piece(text.title, set(range(1, len(cited) + 1)))
+    checker.mark([*pieces_of(text.blocks), *captions, *(piece for _, piece in tiles), title])
+    for tile, piece in tiles:
+        tile.value, *marks = piece.runs
+        tile.versus += marks
     return checker
+
+
+def _figures(reference: Reference | None, filling: Filling) -> Iterator[tuple[FigureRef, Figure]]:
+    if isinstance(reference, TileRef) and isinstance(filling, Tiles):
+        reference, filling = reference.value, filling.tiles[0].value
+    if isinstance(reference, FigureRef) and isinstance(filling, Figure):
+        yield reference, filling
 
 
 def _as_line(runs: list[Run], words: Wording, written: date | None) -> str:
@@ -175,9 +198,10 @@ def _refusal(faults: Mapping[str, str]) -> Problem:
 def _literals(filling: Filling) -> list[str]:
     if isinstance(filling, Chart):
         return []
-    runs = (
-        [run for row in filling.rows for cell in row for run in cell]
-        if isinstance(filling, Table)
-        else [filling]
-    )
+    if isinstance(filling, Table):
+        runs = [run for row in filling.rows for cell in row for run in cell]
+    elif isinstance(filling, Tiles):
+        runs = [run for tile in filling.tiles for run in (tile.value, *tile.comparison())]
+    else:
+        runs = [filling]
     return [run.text for run in runs if isinstance(run, Marked) and run.reason == "untraced"]

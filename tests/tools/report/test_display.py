@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from tools.report.display import column_format, display
+from tools.report.display import display, fitted
 from tools.report.grammar.filters import Format
 
 
@@ -36,7 +36,7 @@ def test_a_value_reads_as_an_analyst_would_write_it(value, shape, language, text
 
 def test_float_noise_does_not_set_a_columns_decimals():
     gaps = [20.2 - 20.0, 0.99, 2.0**-48 / 3, -0.199999999999999]
-    shape = column_format("gap", gaps)
+    shape = fitted(Format(), gaps)
     assert [display(gap, "gap", shape, "en") for gap in gaps] == ["0.20", "0.99", "0.00", "-0.20"]
 
 

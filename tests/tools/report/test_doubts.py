@@ -29,7 +29,7 @@ async def test_only_a_figure_that_rests_on_a_doubt_is_marked_and_the_banner_says
 async def test_a_table_is_marked_at_the_head_of_the_doubted_column(desk, repeated):
     reply = await desk.save("{{table @a}}\n\n{{chart @a bar x=n y=revenue}}", a=repeated)
     text = desk.file(reply, "md")
-    assert "| revenue \\[in doubt\\] | n |" in text
+    assert "| Revenue \\[in doubt\\] | N |" in text
     assert text.count("These figures are in doubt") == 2
 
 

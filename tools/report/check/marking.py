@@ -21,7 +21,7 @@ from tools.report.check.language.not_figures import ends_a_name
 from tools.report.check.language.numerals import Numeral, find_numerals, numeral_at
 from tools.report.check.language.roles import cast
 from tools.report.check.language.sentence import CITED, FILLED, Sentence, Stated
-from tools.report.check.runs import Filled, Verdict, as_typed, starts_of, with_verdicts
+from tools.report.check.runs import Describe, Filled, Verdict, as_typed, starts_of, with_verdicts
 from tools.report.check.sections import Piece, cites, evidence_in
 from tools.report.model import Marked, Run
 
@@ -53,6 +53,7 @@ class Checker:
         source: Callable[[int], Source],
         find: Callable[[int, set[str]], set[str]],
         then: Mapping[str, Mapping[str, str]],
+        describe: Describe,
     ) -> None:
         self._every, self._source, self._find, self._then = (
             set(range(1, count + 1)),
@@ -60,6 +61,7 @@ class Checker:
             find,
             then,
         )
+        self._describe = describe
         self._stated: list[Value] = []
         self._rests_on: Footing = {}
         self._uses: Counter[str] = Counter()
@@ -71,7 +73,7 @@ class Checker:
     def mark(self, pieces: Sequence[Piece]) -> None:
         """Rewrites each one's runs in place. What cites nothing may repeat the others' figures."""
         for piece in sorted(pieces, key=lambda piece: not piece.nearby):
-            piece.runs[:] = with_verdicts(piece.runs, [*self._verdicts(piece)])
+            piece.runs[:] = with_verdicts(piece.runs, [*self._verdicts(piece)], self._describe)
 
     def _verdicts(self, piece: Piece) -> Iterator[Verdict]:
         text, typed = "".join(run.text for run in piece.runs), "".join(map(as_typed, piece.runs))

@@ -1,12 +1,15 @@
 """A paragraph's runs as one text, and verdicts on that text written back into them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 from tools.report.check.data.values import Value
 from tools.report.check.language.sentence import CITED, FILLED
-from tools.report.model import Citation, Figure, Link, Mark, Marked, Run, Text
+from tools.report.model import Citation, Figure, Link, Mark, Marked, Measure, Run, Text
+
+Describe = Callable[[Value], tuple[Measure | None, str]]
+"""Gives a value's `Figure.measure` and `Figure.about`."""
 
 _STYLE = {"bold", "italic", "strike", "code"}
 
@@ -23,6 +26,10 @@ class Filled(Figure):
     sign: str = ""
     """The filter that decided what became of it."""
     is_ranked: bool = False
+    bare: str = ""
+    """Its text without the unit that it adds unasked, if it adds one."""
+    units: list[str] = []  # noqa: RUF012
+    """The ways to write that unit."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,7 @@ def as_typed(run: Run) -> str:
     return (CITED if isinstance(run, Citation) else FILLED) * len(run.text)
 
 
-def with_verdicts(runs: Sequence[Run], verdicts: Sequence[Verdict]) -> Iterator[Run]:
+def with_verdicts(runs: Sequence[Run], verdicts: Sequence[Verdict], describe: Describe) -> Iterator[Run]:
     """Splits the runs around each verdict. Of two that overlap, the one that starts first counts."""
     waiting = sorted(verdicts, key=lambda verdict: (-verdict.start, verdict.end - verdict.start))
     for run, start in zip(runs, starts_of(runs), strict=False):
@@ -57,7 +64,7 @@ def with_verdicts(runs: Sequence[Run], verdicts: Sequence[Verdict]) -> Iterator[
             elif low >= done and (isinstance(run, Text) or not isinstance(outcome, Value)):
                 if low > done:
                     yield run.model_copy(update={"text": run.text[done:low]})
-                yield _judged(run, run.text[low:high], outcome)
+                yield _judged(run, run.text[low:high], outcome, describe)
                 done, is_whole = high, high >= len(run.text)
             if high > len(run.text):
                 break
@@ -66,16 +73,19 @@ def with_verdicts(runs: Sequence[Run], verdicts: Sequence[Verdict]) -> Iterator[
             yield run.model_copy(update={"text": run.text[done:]}) if done else run
 
 
-def _judged(run: Run, text: str, outcome: Value | Mark) -> Run:
+def _judged(run: Run, text: str, outcome: Value | Mark, describe: Describe) -> Run:
     style = run.model_dump(include=_STYLE) if text else {}
     if not isinstance(outcome, Value):
         return Marked(text=text, reason=outcome, **style)
+    measure, about = describe(outcome)
     return Figure(
         text=text,
         evidence=outcome.evidence,
         cell=outcome.name,
         value=outcome.text,
         typed=True,
+        measure=measure,
+        about=about,
         mark="doubt" if outcome.is_doubted else None,
         **style,
     )

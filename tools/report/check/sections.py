@@ -16,6 +16,7 @@ from tools.report.model import (
     Run,
     Table,
     Text,
+    Tiles,
     plain,
     walk,
 )
@@ -39,7 +40,7 @@ class Piece:
 class _Section:
     blocks: list[Block] = field(default_factory=list)
     cited: set[int] = field(default_factory=set)
-    displayed: set[int] = field(default_factory=set)  # by a table, a chart or a citation alone
+    displayed: set[int] = field(default_factory=set)  # by a table, a chart, a tile or a citation alone
 
 
 def pieces_of(blocks: list[Block]) -> Iterator[Piece]:
@@ -85,6 +86,8 @@ def _sections(blocks: list[Block]) -> list[_Section]:
         section.blocks.append(block)
         if isinstance(block, Table | Chart) and block.evidence is not None:
             section.displayed.add(block.evidence)
+        elif isinstance(block, Tiles):
+            section.displayed |= evidence_in([run for t in block.tiles for run in (t.value, *t.comparison())])
         elif isinstance(block, Table):
             for row in [block.header, *block.rows]:
                 section.cited |= evidence_in([run for cell in row for run in cell])

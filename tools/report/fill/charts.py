@@ -1,155 +1,253 @@
 """Turns `{{chart …}}` into the points to draw."""
 
-import re
-from collections.abc import Mapping
-from datetime import date
+import math
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
-from tools.report.check.data.made_up import MadeUp
-from tools.report.display import as_number, exact, names_things
+from tools.core.names import suggest
+from tools.readers.tabular.totals import is_total
+from tools.report.check.language.numerals import numeral_at
+from tools.report.display import as_number, exact, names_things, style_of
 from tools.report.fill.cells import column_named
+from tools.report.fill.cited import Cited
+from tools.report.fill.labels import within_a_phrase
+from tools.report.fill.series import MAX_BARS, MAX_POINTS, Printer, clipped_label, heights, label_of
+from tools.report.fill.timeline import NUMBERED, as_moment, grain_named, in_time_order, unpacked, with_gaps
+from tools.report.fill.waterfall import build_waterfall
 from tools.report.grammar.faults import SAY_SO, BadReference, NoValue
-from tools.report.grammar.markdown import printable
 from tools.report.grammar.references import ChartRef
-from tools.report.model import Chart, Series
-from tools.report.wording import WORDING, Language
-from tools.results.result import Result
+from tools.report.model import Chart
 from tools.results.values import cells
 
-MAX_POINTS = 2000
-MAX_BARS = 40
 MAX_SERIES = 12
+MAX_FADED_LINES = 40
 MAX_SLICES = 8
-_LONGEST_LABEL = 120
-_PERIOD = re.compile(r"\d{4}(?:-?Q[1-4]|-W?\d\d)?")
 
 _Axis = Literal["category", "number", "time"]
+_Values = list[float | None]
 
 
-def build_chart(
-    ref: ChartRef, result: Result, evidence: int, made_up: Mapping[str, MadeUp], language: Language
-) -> Chart:
-    words, total = WORDING[language], result.origin.count
+@dataclass(frozen=True)
+class _Places:
+    """A chart's x values in drawing order, and the place among them of each row that is drawn."""
+
+    axis: _Axis
+    x: list[str]
+    of_row: dict[int, int]
+
+
+def build_chart(ref: ChartRef, cited: Cited) -> Chart:
+    result, words, labels, total = cited.result, cited.words, cited.labels, cited.result.origin.count
     if not total:
         raise NoValue("The result has no rows to draw." + SAY_SO)
+    if ref.kind == "waterfall":
+        return build_waterfall(ref, cited)
     x, by = column_named(result, ref.x), ref.by and column_named(result, ref.by)
-    ys = [column_named(result, name) for name in ref.y]
+    ys = list(dict.fromkeys(column_named(result, name) for name in ref.y))
+    proposed = _proposed(ref.line, cited)
+    line = column_named(result, ref.line) if ref.line and proposed is None else ""
     if ref.kind == "pie" and total > MAX_POINTS:
         raise BadReference(f"A pie needs every row, and there are {total}. Group them with sql_query.")
-    head = result.head(MAX_POINTS, list(dict.fromkeys(filter(None, [x, by, *ys]))))
-    axis = _axis(ref, x, cells(head[x]))
-    labels = [_label(value, words.no_value) for value in cells(head[x])]
-    rows = [n for n, value in enumerate(cells(head[x])) if _can_place(value, axis)]
-    if ref.kind == "bar":
-        first = set(list(dict.fromkeys(labels))[:MAX_BARS])
-        rows = [n for n in rows if labels[n] in first]
-    elif axis == "number":
-        rows.sort(key=lambda n: float(labels[n]))
-    elif ref.kind != "pie" and (axis == "time" or all(map(_PERIOD.fullmatch, labels))):
-        rows.sort(key=labels.__getitem__)
+    head = result.head(MAX_POINTS, list(dict.fromkeys(filter(None, [x, by, line, *ys]))))
+    columns = {name: cells(head[name]) for name in head.column_names}
+    places = _places(ref, cited, x, columns[x])
+    drawn = _drawn(ref, cited, columns, places)
+    if ref.kind == "pie":
+        merged, drawn[0][2][:] = _sliced(places.x, drawn[0][2], words.other)
+        places = _Places("category", merged, places.of_row)
+    is_stacked = ref.kind == "stacked" and len(drawn) > 1
+    sums = (
+        [_sum(each) for each in zip(*(values for _, _, values in drawn), strict=True)] if is_stacked else []
+    )
+    target = _target(cited, line, columns[line], places) if line else [proposed] * len(places.x)
 
-    # A scatter gives each row a place of its own; in the other kinds, rows share their x.
-    spots = {n: n if ref.kind == "scatter" else labels[n] for n in rows}
-    order = {spots[n]: labels[n] for n in rows}
-    points: dict[str, dict[int | str, float | None]] = {}
-    for y in ys:
-        heights = _heights(y, cells(head[y]), made_up[y])
-        names = [_label(value, words.no_value) for value in cells(head[by])] if by else [y] * len(head)
-        for n in rows:
-            if spots[n] in points.setdefault(names[n], {}):
-                raise BadReference(
-                    f"Several rows have {x}={labels[n][:40]}. Sum them with sql_query, or add by=column."
-                )
-            points[names[n]][spots[n]] = heights[n]
-    if len(points) > MAX_SERIES:
-        raise BadReference(f"{len(points)} series are too many to tell apart. Keep {MAX_SERIES} or fewer.")
-    series = [
-        Series(name=name[:_LONGEST_LABEL], values=[at.get(spot) for spot in order])
-        for name, at in points.items()
-    ]
-    if all(value is None for each in series for value in each.values):
-        raise NoValue("Every value to draw is null.")
-    notes = [
-        words.first_rows.format(shown=len(rows), total=total) if len(rows) < total else "",
-        words.is_incomplete if result.origin.gap else "",
-        words.is_estimate if result.origin.estimate else "",
-        words.is_in_doubt
-        if any(d.bears_on(c) for d in result.origin.warnings for c in head.column_names)
-        else "",
-    ]
-    y_label = words.comma.join(_heading(y) for y in ys)
+    asked = cited.asked(ref.formats)
+    shapes = {name: cited.shape(name, asked.get(name), {}) for name in filter(None, [*ys, line])}
+    units = {
+        style_of(shape, cited.language).model_dump_json(exclude={"decimals"})
+        for shape in shapes.values()
+        if shape
+    }
+    if len(units) > 1:
+        raise BadReference(
+            f"{', '.join(shapes)} are in different units, and a chart has one scale. Draw two."
+        )
+    every = [*(value for _, _, values in drawn for value in values), *sums, *target]
+    printer = Printer(shapes[ys[0]] if all(shapes[y] for y in ys) else None, every, cited.language)
+    signed = all(cited.kinds.of_column(y).is_change for y in ys)
+
+    y_label = words.comma.join(
+        dict.fromkeys(labels.metric(y) if _is_a_level(cited, y) else labels.header(y) for y in ys)
+    )
+    notes = [words.first_rows.format(shown=len(places.of_row), total=total)] * (len(places.of_row) < total)
     chart = Chart(
         kind=ref.kind,
-        title=printable(ref.title) or _sentence(words.chart_title.format(y=y_label, x=_heading(x))),
-        x_label=_heading(x),
+        title=words.chart_title.format(y=y_label, x=within_a_phrase(labels.header(x))),
+        x_label=labels.header(x),
+        x_column=x,
         y_label=y_label,
-        by_label=_heading(by),
-        x_type=axis,
-        x=[label[:_LONGEST_LABEL] if axis == "category" else label for label in order.values()],
-        series=series,
-        evidence=evidence,
-        note=" ".join(filter(None, notes)),
+        by_label=by and labels.header(by),
+        x_type=places.axis,
+        x=[clipped_label(label) for label in places.x],
+        series=[printer.series(name, values, column, signed=signed) for name, column, values in drawn],
+        evidence=cited.evidence,
+        note=" ".join([*notes, *cited.notes(columns)]),
+        style=printer.style,
+        x_style=style_of(
+            cited.shape(x, asked.get(x), {}) if places.axis == "number" else None, cited.language
+        ),
+        totals=printer.series(cited.phrases.total, sums, signed=signed) if is_stacked else None,
+        target=printer.series(_target_name(cited, line, columns), target, line) if ref.line else None,
     )
-    return _sliced(chart, words.other) if ref.kind == "pie" else chart
+    chart.highlight = _highlighted(ref, chart, cited.kinds.is_replay)
+    return chart
+
+
+def _is_a_level(cited: Cited, column: str) -> bool:
+    return cited.labels.meaning(column).role in ("", "before")
+
+
+def _sum(values: tuple[float | None, ...]) -> float | None:
+    return None if all(value is None for value in values) else math.fsum(filter(None, values))
+
+
+def _places(ref: ChartRef, cited: Cited, column: str, values: list[object]) -> _Places:
+    has_bars = ref.kind in ("bar", "stacked")
+    if ref.kind != "scatter":  # along an axis, 202311 is a month under any name but a week's
+        values = unpacked(column if grain_named(column) or len(values) < 2 else "period", values)
+    axis = "category" if has_bars or ref.kind == "pie" else _axis(ref, column, values)
+    labels = [exact(value) if axis != "category" else label_of(cited, column, value) for value in values]
+    labels = _told_apart(labels, values, everywhere=axis == "time")
+    rows = [n for n, value in enumerate(values) if _can_place(value, axis)]
+    if axis == "number":
+        rows.sort(key=lambda n: float(labels[n]))
+    elif not has_bars and ref.kind != "pie" and (axis == "time" or all(map(NUMBERED.fullmatch, labels))):
+        rows.sort(key=lambda n: in_time_order(labels[n]))
+    if ref.kind == "scatter":  # each row has a place of its own; in the other kinds, rows share their x
+        return _Places(axis, [labels[n] for n in rows], {n: place for place, n in enumerate(rows)})
+    most = MAX_BARS if has_bars else MAX_POINTS
+    x = list(dict.fromkeys(labels[n] for n in rows))[:most]
+    order = {label: n for n, label in enumerate(x if ref.kind == "pie" else with_gaps(x, column, most))}
+    return _Places(axis, list(order), {n: order[labels[n]] for n in rows if labels[n] in order})
 
 
 def _axis(ref: ChartRef, column: str, values: list[object]) -> _Axis:
     known = [value for value in values if value is not None]
-    if ref.kind in ("bar", "pie"):
-        return "category"
-    if all(isinstance(value, date) or _is_iso_date(value) for value in known):
+    if all(map(as_moment, known)):
         return "time"
     if all(isinstance(value, float) or as_number(value) is not None for value in known):
-        is_year = names_things(column) and all(_PERIOD.fullmatch(exact(value)) for value in known)
+        is_year = names_things(column) and all(NUMBERED.fullmatch(exact(value)) for value in known)
         return "category" if is_year and ref.kind != "scatter" else "number"
     if ref.kind == "scatter":
         raise BadReference(f"A scatter needs numbers or dates in {column}. Use a bar chart.")
     return "category"
 
 
-def _is_iso_date(value: object) -> bool:
-    try:
-        return isinstance(value, str) and "-" in value and bool(date.fromisoformat(value))
-    except ValueError:
-        return False
+def _told_apart(labels: list[str], values: list[object], everywhere: bool) -> list[str]:
+    """When summer time ends, two hours read the same but for their offset."""
+    zoned = {n: value for n, value in enumerate(values) if isinstance(value, datetime) and value.tzinfo}
+    uses = Counter(label for label, _ in {(labels[n], value.utcoffset()) for n, value in zoned.items()})
+    if max(uses.values(), default=1) == 1:
+        return labels
+    return [
+        zoned[n].isoformat(" ") if n in zoned and (everywhere or uses[label] > 1) else label
+        for n, label in enumerate(labels)
+    ]
 
 
 def _can_place(value: object, axis: _Axis) -> bool:
     return axis == "category" or (as_number(value) if axis == "number" else value) is not None
 
 
-def _heights(column: str, values: list[object], made_up: MadeUp) -> list[float | None]:
-    heights = []
-    for value in values:
-        number = as_number(value)
-        if number is None and not isinstance(value, float | None):
-            raise BadReference(f"y needs numbers, and {column} holds {exact(value)[:40]!r}.")
-        if made_up.covers(value):
-            raise BadReference(f"{column} holds numbers typed into the query. Chart values from a source.")
-        heights.append(None if number is None else float(number))
-    return heights
+def _drawn(
+    ref: ChartRef, cited: Cited, columns: dict[str, list[object]], places: _Places
+) -> list[tuple[str, str, _Values]]:
+    """Each series' name, column and values."""
+    by, points = (
+        ref.by and column_named(cited.result, ref.by),
+        dict[tuple[str, str], dict[int, float | None]](),
+    )
+    for y in dict.fromkeys(column_named(cited.result, name) for name in ref.y):
+        header = cited.labels.header(y)
+        for n, height in enumerate(heights(cited, y, columns[y])):
+            if (place := places.of_row.get(n)) is None:
+                continue
+            series = (label_of(cited, by, columns[by][n]), "") if by else (header, y)
+            if place in points.setdefault(series, {}):
+                raise BadReference(
+                    f"Several rows have {ref.x}={places.x[place][:40]}. "
+"Sum them with sql_query, or add by=column."
+                )
+            points[series][place] = height
+    if by and ref.kind in ("stacked", "area"):  # on top of its parts, a total would double them
+        points = {series: at for series, at in points.items() if not is_total(series[:1])} or points
+    most = MAX_FADED_LINES if ref.highlight and ref.kind in ("line", "scatter") else MAX_SERIES
+    if len(points) > most:
+        other_way = ", or draw lines with highlight=NAME" * (
+            most == MAX_SERIES and len(points) <= MAX_FADED_LINES
+        )
+        raise BadReference(
+            f"{len(points)} series are too many to tell apart. Keep {most} or fewer{other_way}."
+        )
+    if all(value is None for at in points.values() for value in at.values()):
+        raise NoValue("Every value to draw is null.")
+    return [(*series, [at.get(place) for place in range(len(places.x))]) for series, at in points.items()]
 
 
-def _sliced(pie: Chart, other: str) -> Chart:
-    """Largest first, with the smallest slices merged."""
-    (series,) = pie.series
-    slices = sorted(zip(pie.x, (value or 0 for value in series.values), strict=True), key=lambda s: -s[1])
+def _sliced(labels: list[str], values: _Values, other: str) -> tuple[list[str], _Values]:
+    """Largest first, with the smallest slices merged, and no total."""
+    slices = sorted(zip(labels, (value or 0 for value in values), strict=True), key=lambda each: -each[1])
+    slices = [each for each in slices if not is_total(each[:1])] or slices
     if slices[-1][1] < 0 or not slices[0][1]:
         raise BadReference("A pie needs values above zero. Use a bar chart.")
     if len(slices) > MAX_SLICES:
         kept = [each for each in slices if each[0] != other][: MAX_SLICES - 1]
         slices = [*kept, (other, sum(each[1] for each in slices if each not in kept))]
-    values = Series(name=series.name, values=[value for _, value in slices])
-    return pie.model_copy(update={"x": [label for label, _ in slices], "series": [values]})
+    return [label for label, _ in slices], [value for _, value in slices]
 
 
-def _label(value: object, no_value: str) -> str:
-    return no_value if value is None else printable(exact(value))
+def _proposed(line: str, cited: Cited) -> float | None:
+    """A target that the author typed."""
+    numeral = numeral_at(line, 0, len(line))
+    if not numeral or (numeral.start, numeral.end) != (0, len(line)) or line in cited.result.schema.names:
+        return None
+    return float(numeral.value) * (numeral.sign or 1)
 
 
-def _heading(column: str) -> str:
-    return printable(column.replace("_", " "))
+def _target(cited: Cited, column: str, values: list[object], places: _Places) -> _Values:
+    found: dict[int, float] = {}
+    for n, place in places.of_row.items():
+        number = as_number(values[n])
+        if number is None and not isinstance(values[n], float | None):
+            raise BadReference(f"line= needs numbers, and {column} holds {exact(values[n])[:40]!r}.")
+        if number is not None and found.setdefault(place, float(number)) != float(number):
+            raise BadReference(f"{column} has several values at {places.x[place][:40]}, and a line has one.")
+    return [found.get(place) for place in range(len(places.x))]
 
 
-def _sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
+def _target_name(cited: Cited, column: str, columns: dict[str, list[object]]) -> str:
+    """A target often is the author's own number, and then says so."""
+    name = cited.labels.header(column) if column else cited.phrases.target
+    is_own = not column or any(map(cited.made_up[column].covers, columns[column]))
+    return f"{name} [{cited.words.marks['proposed']}]" if is_own else name
+
+
+def _highlighted(ref: ChartRef, chart: Chart, is_replay: bool) -> str:
+    """On a replay, what was highlighted may have gone, which spoils nothing."""
+    series = chart.series
+    sizes = (
+        {each.name: sum(filter(None, each.values)) for each in series}
+        if series[1:] or chart.by_label
+        else {x: value for x, value in zip(chart.x, series[0].values, strict=True) if value is not None}
+    )
+    wanted = clipped_label(ref.highlight).casefold()
+    names = {name.casefold(): name for name in sizes} | {
+        s.column.casefold(): s.name for s in series if series[1:]
+    }
+    ranked = sorted(sizes, key=sizes.__getitem__)
+    found = wanted and ({"lowest": ranked[0], "highest": ranked[-1]} | names).get(wanted, "")
+    if wanted and not found and not is_replay:
+        raise BadReference(f"Nothing to highlight is called {ref.highlight}. {suggest(ref.highlight, sizes)}")
+    return found

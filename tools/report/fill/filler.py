@@ -1,21 +1,26 @@
 """Fills each reference in from its result."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 
 from tools.report.check.data.made_up import invents_a_figure
+from tools.report.check.data.values import Value
 from tools.report.check.figures.binding import Source
 from tools.report.check.runs import Filled, Given
-from tools.report.display import as_number, display, exact
+from tools.report.display import as_number, display, exact, shortened
 from tools.report.fill.cells import Found, column_named, read_cells
 from tools.report.fill.charts import build_chart
-from tools.report.fill.formats import settled
+from tools.report.fill.cited import Cited
+from tools.report.fill.formats import in_a_sentence, settled
+from tools.report.fill.periods import in_words, period_named
 from tools.report.fill.sources import rows_checked, source_of
-from tools.report.fill.tables import build_table, shortened
+from tools.report.fill.tables import build_table
+from tools.report.fill.tiles import Picked, build_tile, tile_format
 from tools.report.gathered import Gathered
 from tools.report.grammar.faults import BadReference, NoValue
+from tools.report.grammar.filters import Format
 from tools.report.grammar.markdown import Filling, printable
 from tools.report.grammar.references import (
     BranchRef,
@@ -24,11 +29,13 @@ from tools.report.grammar.references import (
     FigureRef,
     IfRef,
     ParamRef,
+    PeriodRef,
     ProposalRef,
     Reference,
     TableRef,
+    TileRef,
 )
-from tools.report.model import Citation, Mark, Marked
+from tools.report.model import Citation, Mark, Marked, Measure, Run, Tiles
 from tools.report.wording import Language
 from tools.results.result import Result
 
@@ -37,19 +44,15 @@ class Filler:
     """Numbers the results in the order of their first use."""
 
     def __init__(self, gathered: Gathered, language: Language, references: Sequence[Reference]) -> None:
-        self.cited: list[Result] = []
-        self._gathered = gathered
+        self.cited: list[Cited] = []
+        self._gathered, self._references = gathered, references
         self._language: Language = language
-        self._numbers: dict[str, int] = {}
+        self._by_handle: dict[str, Cited] = {}
         self._cells: dict[str, Mapping[FigureRef, Found | BadReference]] = {}
         self._figures: dict[str, list[FigureRef]] = defaultdict(list)
         self._far_rows: dict[int, dict[int, Found]] = defaultdict(dict)
-        self._settled = cache(
-            lambda shape, column, name: settled(shape, column, gathered.named(name), gathered)
-        )
-        for ref in references:
-            if isinstance(figure := ref.cell if isinstance(ref, IfRef) else ref, FigureRef):
-                self._figures[figure.result].append(figure)
+        for figure in (figure for ref in references for figure in _cells_of(ref)):
+            self._figures[figure.result].append(figure)
 
     def fill(self, ref: Reference) -> Filling:
         if isinstance(ref, ParamRef):
@@ -58,29 +61,26 @@ class Filler:
             return Marked(text=printable(ref.text), reason="proposed")
         if isinstance(ref, IfRef | BranchRef):
             raise BadReference("It chooses text, and is no figure.")
-        result, number = self._cite(ref.result)
+        if isinstance(ref, FigureRef):
+            picked = self._pick(ref)
+            kinds = picked.cited.kinds
+            kind = in_a_sentence(ref.format, kinds.of(picked.column, picked.found.cells))
+            return self._figure(ref, picked, settled(ref.format, picked.column, kind, kinds))
+        if isinstance(ref, TileRef):
+            return self._tile(ref)
+        if isinstance(ref, PeriodRef):
+            results = [self._cite(ref.result).result] if ref.result else self._every_result()
+            return Given(text=in_words(period_named(ref, [each.origin for each in results]), self._language))
+        cited = self._cite(ref.result)
         if isinstance(ref, CiteRef):
-            return Citation(text=f"[{number}]", evidence=number)
-        if isinstance(ref, ChartRef) and not result.origin.count and self._gathered.steps is not None:
-            ref = TableRef(ref.result, (ref.x, *ref.y))  # a quiet week is no fault of the recipe
-        if isinstance(ref, TableRef):
-            named = {
-                column_named(result, name): shape
-                for name, shape in ref.formats.items()
-                if result.origin.count
-            }
-            ref = replace(
-                ref, formats={name: self._settled(shape, name, ref.result) for name, shape in named.items()}
-            )
-            return build_table(ref, result, number, self._gathered.made_up(result), self._language)
-        if isinstance(ref, ChartRef):
-            return build_chart(ref, result, number, self._gathered.made_up(result), self._language)
-        return self._figure(ref, result, number)
+            return Citation(text=f"[{cited.evidence}]", evidence=cited.evidence)
+        if isinstance(ref, ChartRef) and not cited.result.origin.count and self._gathered.steps is not None:
+            ref = TableRef(ref.result, tuple(filter(None, (ref.x, *ref.y))))  # a quiet week is no fault
+        return build_table(ref, cited) if isinstance(ref, TableRef) else build_chart(ref, cited)
 
     def holds(self, ref: IfRef) -> bool:
-        result, _ = self._cite(ref.cell.result)
-        column = column_named(result, ref.cell.column) if result.origin.count else ""
-        value = self._found(ref.cell, result).cells[column]
+        picked = self._pick(ref.cell)
+        column, value = picked.column, picked.value
         if value is None:
             raise NoValue(f"{column} is null, so neither text can be chosen. Use coalesce in the query.")
         if isinstance(value, bool) or as_number(value) in (0, 1):
@@ -92,50 +92,102 @@ class Filler:
     def source(self, number: int) -> Source:
         """A cited result, to check sentences against. It holds the row of every figure filled so far."""
         far = [found.cells for found in self._far_rows[number].values()]
-        return source_of(self.cited[number - 1], number, far, self._gathered)
+        return source_of(self.cited[number - 1].result, number, far, self._gathered)
 
-    def _cite(self, name: str) -> tuple[Result, int]:
+    def describe(self, value: Value) -> tuple[Measure | None, str]:
+        """What a typed number was traced to: its measure, and its row."""
+        if not value.cells:
+            return None, ""
+        cell, labels = value.cells[0], self.cited[value.evidence - 1].labels
+        if not value.cell:
+            return Measure(label=labels.metric(cell.column.name), formula=value.name), ""
+        row = dict(zip(cell.grid.columns, cell.grid.rows[cell.row], strict=True))
+        return labels.measure(cell.column.name), labels.about(cell.column.name, row)
+
+    def _cite(self, name: str) -> Cited:
         result = self._gathered.named(name)
-        if result.handle not in self._numbers:
-            self.cited.append(result)
-            self._numbers[result.handle] = len(self.cited)
-        return result, self._numbers[result.handle]
+        if result.handle not in self._by_handle:
+            self.cited.append(Cited(result, len(self.cited) + 1, self._gathered, self._language))
+            self._by_handle[result.handle] = self.cited[-1]
+        return self._by_handle[result.handle]
 
-    def _found(self, ref: FigureRef, result: Result) -> Found:
+    def _every_result(self) -> list[Result]:
+        shown = (ref.result for ref in self._references if isinstance(ref, TableRef | ChartRef | CiteRef))
+        results = []
+        for name in {*self._figures, *shown}:
+            with suppress(BadReference):
+                results.append(self._gathered.named(name))
+        return results
+
+    def _pick(self, ref: FigureRef) -> Picked:
+        cited = self._cite(ref.result)
         if ref.result not in self._cells:
-            self._cells[ref.result] = read_cells(result, self._figures[ref.result])
+            self._cells[ref.result] = read_cells(cited.result, self._figures[ref.result])
         found = self._cells[ref.result][ref]
         if isinstance(found, BadReference):
             raise found
-        return found
+        return Picked(cited, column_named(cited.result, ref.column), found)
 
-    def _figure(self, ref: FigureRef, result: Result, evidence: int) -> Filling:
-        found = self._found(ref, result)
-        column = column_named(result, ref.column)
-        value = found.cells[column]
-        shape = ref.format and self._settled(ref.format, column, ref.result)
-        text = shortened(display(value, column, shape, self._language))
-        if self._gathered.made_up(result)[column].covers(value):
+    def _tile(self, ref: TileRef) -> Tiles:
+        now, versus = self._pick(ref.value), ref.versus
+        then = self._pick(versus) if versus else None
+        family = now.cited.labels.family(now.column)
+        if not versus and family.get("") == now.column and family.get("before") in now.found.cells:
+            versus, then = replace(ref.value, column=family["before"]), replace(now, column=family["before"])
+        asked, base = tile_format(now, ref.value.format), None
+        if versus and then:
+            kind = then.cited.kinds.of(then.column, then.found.cells)
+            shape = then.shape(Format(sign="signed")) if kind.is_change else now.shape(asked)
+            base = self._figure(versus, then, shape)
+        value = self._figure(ref.value, now, now.shape(asked))
+        return Tiles(tiles=[build_tile(ref, now, value, then, base)])
+
+    def _figure(self, ref: FigureRef, picked: Picked, shape: Format | None) -> Run:
+        cited, column, found, value = picked.cited, picked.column, picked.found, picked.value
+        text = cited.printed(column, value, shape, is_asked=bool(ref.format), in_text=True)
+        if cited.made_up[column].covers(value):
             invented = invents_a_figure(value, "")
+            text = _bare(ref.format, shape, picked) or text
             return Marked(text=text, reason="untraced") if invented else Given(text=text)
-        row, near = found.row, rows_checked(result)
+        row, near = found.row, rows_checked(cited.result)
         if row >= near:
-            far = self._far_rows[evidence]
+            far = self._far_rows[cited.evidence]
             far.setdefault(row, found)
             row = near + list(far).index(row)
         mark: Mark | None = None
-        if any(doubt.bears_on(column, found.cells) for doubt in result.origin.warnings):
+        if any(doubt.bears_on(column, found.cells) for doubt in cited.result.origin.warnings):
             mark = "doubt"
-        elif found.is_tied and ref.rank and column != column_named(result, ref.rank.column):
+        elif found.is_tied and ref.rank and column != column_named(cited.result, ref.rank.column):
             mark = "tied"
         return Filled(
             text=text,
-            evidence=evidence,
+            evidence=cited.evidence,
             cell=printable(ref.cell),
             value=shortened(exact(value)),
             mark=mark,
+            measure=cited.labels.measure(column),
+            about=cited.labels.about(column, found.cells),
             row=row,
             column=column,
             sign=shape.sign if shape else "",
             is_ranked=ref.rank is not None,
+            bare=_bare(ref.format, shape, picked),
+            units=[*filter(None, [shape.currency, shape.unit])] if shape else [],
         )
+
+
+def _cells_of(ref: Reference) -> Iterator[FigureRef]:
+    if isinstance(ref, TileRef):
+        yield from filter(None, [ref.value, ref.versus])
+    elif isinstance(figure := ref.cell if isinstance(ref, IfRef) else ref, FigureRef):
+        yield figure
+
+
+def _bare(asked: Format | None, shape: Format | None, picked: Picked) -> str:
+    """The figure without the unit that it takes from its column; empty if it takes none."""
+    own = asked or Format()
+    if not shape or own.is_percent or own.currency is not None or as_number(picked.value) is None:
+        return ""
+    if not (shape.is_percent or shape.currency or shape.unit):
+        return ""
+    return display(picked.value, picked.column, shape, picked.cited.language, with_unit=False)

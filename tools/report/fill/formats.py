@@ -1,89 +1,94 @@
-"""Settles what a filter means for one column, and refuses one that would misstate it."""
+"""Settles how one column's numbers are written, and refuses a filter that would misstate them."""
 
 from dataclasses import replace
-from decimal import Decimal
-from typing import Literal
 
 import pyarrow as pa
-import sqlglot
-from sqlglot import exp
-from sqlglot.errors import SqlglotError
 
 from tools.report.check.language.units import unit_of
-from tools.report.display import as_number
-from tools.report.gathered import Gathered
+from tools.report.display import currency_sign
+from tools.report.fill.kinds import LARGEST_FRACTION, Kind, Kinds
 from tools.report.grammar.faults import BadReference
 from tools.report.grammar.filters import DECIMALS, Format
-from tools.results.result import Result
-from tools.results.values import cells
 
-_SAMPLE = 1000
-_LARGEST_FRACTION = 5  # that is taken for one unasked: a growth of 500%
-
-_Made = Literal["pct", "percent", "amount", ""]
+_IN_PERCENT = "{} is in percent already, so percent would apply it twice. Use pct."
 
 
-def settled(shape: Format, column: str, result: Result, gathered: Gathered) -> Format:
-    """With its currency named, and a bare `change` made a percentage or an amount."""
-    unit = unit_of(column)
-    if shape.currency == "":
-        if len(unit.currency) != 3:
+def settled(asked: Format | None, column: str, kind: Kind, kinds: Kinds) -> Format | None:
+    """The filters that were asked for, with what they leave unsaid taken from the column's kind."""
+    shape = asked or Format()
+    if kind.is_stated:
+        _check(shape, column, kind, kinds)
+    elif shape.currency == "" and not kind.currency:
+        if len(currency := unit_of(column).currency) != 3:
             raise BadReference(f"{column} does not name its currency. Give it, as in money:USD.")
-        shape = replace(shape, currency=unit.currency.upper())
-    is_bare_change = shape.sign == "change" and not shape.name and shape.currency is None
-    if not (shape.is_percent or is_bare_change):
-        return shape
-    made = _made_as(column, result, gathered)
-    largest = max(
-        (abs(as_number(v) or Decimal(0)) for v in cells(result.head(_SAMPLE, [column])[0])), default=0
-    )
+        shape = replace(shape, currency=currency.upper())
+    elif shape.is_percent:
+        _check_unstated(shape, column, kinds)
+    elif shape == Format(sign="change") and not kind.format:
+        shape = _as_a_change(column, kinds)
+
+    if kind.is_percent and not shape.is_percent and shape.currency is None:
+        if not shape.name:
+            is_a_move = kind.is_change or shape.sign == "change"
+            shape = replace(shape, name=kind.format, digits=DECIMALS[kind.format] if is_a_move else None)
+        elif kind.is_stated:  # otherwise `round` is how to see the plain number
+            shape = replace(shape, name=kind.format)
+    elif kind.currency and not shape.is_percent:
+        shape = replace(shape, currency=shape.currency or kind.currency)
+    elif not (kind.is_percent or shape.is_percent or shape.currency):
+        shape = replace(shape, unit=kind.format)
+    shape = replace(shape, in_points=shape.is_percent and kind.is_percent and kind.is_gap)
+    return None if shape == Format() else shape
+
+
+def in_a_sentence(asked: Format | None, kind: Kind) -> Kind:
+    """There the author has the filters, so a unit that is only inferred is added only when one asks."""
+    wants_it = asked and (asked.currency == "" or (asked.sign == "change" and kind.is_percent))
+    return kind if kind.is_stated or wants_it else Kind(is_gap=kind.is_gap)
+
+
+def _check(shape: Format, column: str, kind: Kind, kinds: Kinds) -> None:
+    holds = {"percent": "fractions", "pct": "percentages"}.get(kind.format, f"amounts in {kind.format}")
+    if shape.name == "percent" and kind.format == "pct":
+        raise BadReference(_IN_PERCENT.format(column))
+    if shape.is_percent and shape.name != kind.format:
+        remedy = "Use percent." if kind.is_percent else "Compute a share or a growth in SQL."
+        raise BadReference(f"{column} holds {holds}. {remedy}")
+    if shape.currency is None or (kind.currency and shape.currency in ("", kind.currency)):
+        return
+    # A file's "$1,200" is read as USD, but may be another dollar.
+    is_defined = (meaning := kinds.result.origin.meanings.get(column)) and meaning.label
+    signs = {currency_sign(code, "en").strip()[-1] for code in (shape.currency, kind.currency) if code}
+    if is_defined or not kind.currency or len(signs) > 1:
+        raise BadReference(f"{column} holds {holds}, and prints so. Leave money out, or convert it in SQL.")
+
+
+def _check_unstated(shape: Format, column: str, kinds: Kinds) -> None:
+    unit, made, largest = unit_of(column), kinds.made_as(column), kinds.largest(column)
     if shape.name == "pct":
         is_a_fraction = made == "percent" or (unit.ratio and not made and 0 < largest < 1)
-        if is_a_fraction and not unit.percent and gathered.steps is None:
+        if is_a_fraction and not unit.percent and not kinds.is_replay:
             raise BadReference(
                 f"{column} holds fractions. Use percent or, if it does not, end its name in _pct."
             )
-        return shape
-    if shape.name == "percent":
-        if made == "pct" or (unit.percent and largest > 1 and made != "percent"):
-            raise BadReference(f"{column} is in percent already, so percent would apply it twice. Use pct.")
-        return shape
-    if not made or (made == "amount" and (unit.percent or unit.ratio)):
-        is_whole = pa.types.is_integer(result.schema.field(column).type)
-        made = (
-            "pct"
-            if unit.percent
-            else "amount"
-            if not unit.ratio and (is_whole or unit.currency)
-            else "percent"
-        )
+    elif made == "pct" or (unit.percent and largest > 1 and made != "percent"):
+        raise BadReference(_IN_PERCENT.format(column))
+
+
+def _as_a_change(column: str, kinds: Kinds) -> Format:
+    """A bare `change`, as a percentage or an amount."""
+    unit, made, largest = unit_of(column), kinds.made_as(column), kinds.largest(column)
+    if kinds.of_column(column).is_gap:
+        made = "amount"
+    elif not made or (made == "amount" and (unit.percent or unit.ratio)):
+        is_whole = pa.types.is_integer(kinds.result.schema.field(column).type)
+        is_an_amount = not unit.ratio and (is_whole or unit.currency)
+        made = "pct" if unit.percent else "amount" if is_an_amount else "percent"
         # A replay reads the column as its author's run did, whatever it holds by then.
-        is_unclear = largest < 1 if made == "pct" else made == "percent" and largest > _LARGEST_FRACTION
-        if is_unclear and largest and gathered.steps is None:
+        is_unclear = largest < 1 if made == "pct" else made == "percent" and largest > LARGEST_FRACTION
+        if is_unclear and largest and not kinds.is_replay:
             raise BadReference(
                 f"It is not clear what {column} holds. Before change, put percent (for a fraction), "
                 "pct (for a number in percent already), round or money."
             )
-    return shape if made == "amount" else replace(shape, name=made, digits=DECIMALS[made])
-
-
-def _made_as(column: str, result: Result, gathered: Gathered) -> _Made:
-    """What the query that computed the column shows it to be."""
-    for each in [result, *reversed(list(gathered.still_stored([*result.origin.ancestors])))]:
-        try:
-            tree = (
-                sqlglot.parse_one(each.origin.sql, dialect=each.origin.dialect) if each.origin.sql else None
-            )
-        except (SqlglotError, RecursionError, ValueError):
-            continue
-        for alias in tree.find_all(exp.Alias) if tree else ():
-            if alias.alias.lower() != column.lower():
-                continue
-            by_100 = {type(n.parent) for n in alias.find_all(exp.Literal) if as_number(n.this) == 100}
-            if exp.Mul in by_100 and exp.Div not in by_100:
-                return "pct"
-            if alias.find(exp.Div):
-                return "percent"
-            if alias.find(exp.Sub):
-                return "amount"
-    return ""
+    return Format(sign="change") if made == "amount" else Format(made, DECIMALS[made], sign="change")

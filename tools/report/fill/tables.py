@@ -1,106 +1,152 @@
 """Turns `{{table …}}` into a table of the first rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from tools.core.compact import clipped
-from tools.report.check.data.made_up import MadeUp, invents_a_figure
-from tools.report.check.language.units import unit_of
-from tools.report.display import as_number, column_format, display, money_decimals, names_things
+from tools.readers.tabular.totals import is_total
+from tools.report.check.data.made_up import invents_a_figure
+from tools.report.display import as_number, exact, fitted, names_things
 from tools.report.fill.cells import column_named
+from tools.report.fill.cited import Cited
+from tools.report.fill.labels import name_in_words
 from tools.report.grammar.faults import BadReference
 from tools.report.grammar.filters import Format
 from tools.report.grammar.markdown import printable, urls_in
 from tools.report.grammar.references import TableRef
-from tools.report.model import Align, Link, Marked, Run, Table, Text
-from tools.report.wording import WORDING, Language
-from tools.results.result import Result
+from tools.report.model import Align, Link, Marked, Measure, Run, Table, Text
 from tools.results.values import cells
 
 DEFAULT_ROWS = 50
 MAX_ROWS = 1000
 MAX_COLUMNS = 30
-LONGEST_CELL = 2000
+
+_Row = Mapping[str, object]
 
 
-def build_table(
-    ref: TableRef, result: Result, evidence: int, made_up: Mapping[str, MadeUp], language: Language
-) -> Table:
+def build_table(ref: TableRef, cited: Cited) -> Table:
     if (ref.limit or 0) > MAX_ROWS:
         raise BadReference(f"A table holds at most {MAX_ROWS} rows. The xlsx format takes more.")
-    words, total = WORDING[language], result.origin.count
+    result, words, total = cited.result, cited.words, cited.result.origin.count
     if not total:
-        return _empty_table(ref, result, evidence, language)
+        return _empty_table(ref, cited)
     chosen = list(dict.fromkeys(column_named(result, name) for name in ref.columns)) or result.schema.names
-    names = chosen[:MAX_COLUMNS]
-    head = result.head(ref.limit or DEFAULT_ROWS, names)
-    columns: list[list[list[Run]]] = []
+    names, doubts, label = chosen[:MAX_COLUMNS], result.origin.warnings, cited.kinds.label_column
+    beside = [*filter(None, [label]), *(name for doubt in doubts for name, _ in doubt.row)]
+    head = result.head(ref.limit or DEFAULT_ROWS, list(dict.fromkeys([*names, *beside])))
+    rows = [
+        dict(zip(head.column_names, row, strict=True)) for row in zip(*map(cells, head.columns), strict=True)
+    ]
+    asked = cited.asked(ref.formats)
+    columns = [_column(cited, name, names, rows, asked.get(name)) for name in names]
+    numbers = [[_number(cited, name, row[name]) for row in rows] for name in names]
     align: list[Align] = []
     header: list[list[Run]] = []
-    doubts = result.origin.warnings
-    labelled = list({name for doubt in doubts for name, _ in doubt.row})
-    labels = result.head(len(head), labelled).to_pylist() if labelled else []
-    for name in names:
-        values = cells(head[name])
-        shape = ref.formats.get(name) or column_format(name, values)
-        own_currency = unit_of(name).currency.upper()
-        if shape and shape.currency and len(own_currency) == 3 and own_currency != shape.currency:
-            raise BadReference(f"{name} is in {own_currency}. Convert it in SQL, or leave the currency out.")
-        if shape and shape.currency and not shape.name:
-            amounts = [number for value in values if (number := as_number(value))]
-            shape = replace(shape, name="round", digits=money_decimals(amounts, shape.currency))
-        columns.append([_cell(value, name, shape, made_up[name], language) for value in values])
-        numeric = all(value is None or as_number(value) is not None for value in values)
-        align.append("right" if numeric and not names_things(name) else "left")
+    for name, column, keys in zip(names, columns, numbers, strict=True):
+        is_numeric = all(key is not None or not cell for key, cell in zip(keys, column, strict=True))
+        align.append("right" if is_numeric and not names_things(name) else "left")
         # A doubt about a whole column is marked once, at its head.
         own = [doubt for doubt in doubts if doubt.bears_on(name) and (doubt.columns or align[-1] == "right")]
-        header.append([Text(text=printable(name))])
-        if any(not doubt.row for doubt in own):
-            header[-1] = [Marked(text=printable(name), reason="doubt")]
-        for cell, row in zip(columns[-1], labels, strict=False):
+        text = cited.labels.header(name)
+        header.append([Marked(text=text, reason="doubt") if any(not d.row for d in own) else Text(text=text)])
+        for cell, row in zip(column, rows, strict=True):
             if cell and any(doubt.row and doubt.is_about(row) for doubt in own):
                 cell[:] = [Marked(text=cell[0].text, reason="doubt")]
     notes = [
-        words.first_rows.format(shown=len(head), total=total) if len(head) < total else "",
+        words.first_rows.format(shown=len(rows), total=total) if len(rows) < total else "",
         words.first_columns.format(shown=len(names), total=len(chosen)) if names != chosen else "",
-        words.is_incomplete if result.origin.gap else "",
-        words.is_estimate if result.origin.estimate else "",
-        words.is_in_doubt if any(doubt.bears_on(name) for doubt in doubts for name in names) else "",
+        *cited.notes(names),
     ]
-    return Table(
+    table = Table(
         header=header,
         align=align,
         rows=[list(row) for row in zip(*columns, strict=True)],
-        evidence=evidence,
+        evidence=cited.evidence,
         note=" ".join(filter(None, notes)),
+        numbers=[list(row) for row in zip(*numbers, strict=True)],
+        measures=[cited.labels.measure(name) for name in names],
+        columns=names,
+        has_total=len(rows) > 1 and is_total([exact(rows[-1].get(label))]),
+    )
+    return _by_metric(table, cited) if total == 1 and not doubts else table
+
+
+def _column(
+    cited: Cited, name: str, names: Sequence[str], rows: Sequence[_Row], asked: Format | None
+) -> list[list[Run]]:
+    if not asked and cited.kinds.goes_by_row(name):  # a metric has one number of decimals, across its row
+        alike = [each for each in names if cited.kinds.goes_by_row(each)]
+        shapes = [_shape(cited, name, None, row, [row[each] for each in alike]) for row in rows]
+    else:
+        shapes = [_shape(cited, name, asked, {}, [row[name] for row in rows])] * len(rows)
+    return [
+        _cell(cited, name, row[name], shape, bool(asked)) for row, shape in zip(rows, shapes, strict=True)
+    ]
+
+
+def _shape(
+    cited: Cited, name: str, asked: Format | None, row: _Row, values: Sequence[object]
+) -> Format | None:
+    shape = cited.shape(name, asked, row)
+    if not shape and (names_things(name) or any(isinstance(value, str) for value in values)):
+        return None
+    shape = fitted(shape or Format(), values)
+    return (
+        replace(shape, sign="signed") if cited.kinds.of_column(name).is_change and not shape.sign else shape
     )
 
 
-def _empty_table(ref: TableRef, result: Result, evidence: int, language: Language) -> Table:
-    """An API that has no records gives no columns either, so those asked for are not checked."""
-    words = WORDING[language]
-    names = (ref.columns or result.schema.names)[:MAX_COLUMNS]
-    nothing: Run = (
-        Marked(text=words.nothing, reason="doubt") if result.origin.warnings else Text(text=words.nothing)
-    )
-    return Table(
-        header=[[Text(text=printable(name))] for name in names],
-        align=["left"] * len(names),
-        rows=[[[nothing], *([] for _ in names[1:])]],
-        evidence=evidence,
-        note=" ".join([words.is_empty, *[words.is_incomplete] * bool(result.origin.gap)]),
-    )
-
-
-def shortened(text: str) -> str:
-    return printable(clipped(text, LONGEST_CELL))
-
-
-def _cell(value: object, column: str, shape: Format | None, made_up: MadeUp, language: Language) -> list[Run]:
+def _cell(cited: Cited, column: str, value: object, shape: Format | None, is_asked: bool) -> list[Run]:
     if value is None:
         return []
-    is_nan = isinstance(value, float) and as_number(value) is None
-    text = shortened(display(value, column, None if is_nan else shape, language))
-    if made_up.covers(value):
+    text = cited.printed(column, value, shape, is_asked=is_asked)
+    if cited.made_up[column].covers(value):
         return [Marked(text=text, reason="untraced") if invents_a_figure(value, column) else Text(text=text)]
     return [Link(text=text, url=text) if urls_in(text) == [text] else Text(text=text)]
+
+
+def _number(cited: Cited, column: str, value: object) -> int | float | None:
+    number = as_number(value)
+    if number is None or cited.labels.cell(column, value):
+        return None
+    return int(number) if number == number.to_integral_value() else float(number)
+
+
+def _by_metric(table: Table, cited: Cited) -> Table:
+    """One row that compares several metrics reads better with a row for each."""
+    labels, phrases = cited.labels, cited.phrases
+    firsts = [name for name in table.columns if not labels.meaning(name).role]
+    families = [labels.family(name) for name in firsts]
+    roles = [role for role in phrases.compared if families and families[0].get(role) in table.columns]
+    grid = [[family.get(role, "") for role in roles] for family in families]
+    if len(firsts) < 2 or len(roles) < 2 or {name for row in grid for name in row} != set(table.columns):
+        return table
+    places = [[table.columns.index(name) for name in row] for row in grid]
+    heads = [phrases.metric, *(labels.period(role) or phrases.compared[role] for role in roles)]
+    return Table(
+        header=[[Text(text=head)] for head in heads],
+        align=["right" if n else "left" for n in range(len(heads))],
+        rows=[
+            [[Text(text=labels.metric(name))], *(table.rows[0][n] for n in row)]
+            for name, row in zip(firsts, places, strict=True)
+        ],
+        evidence=table.evidence,
+        note=table.note,
+        numbers=[[None, *(table.numbers[0][n] for n in row)] for row in places],
+        measures=[Measure(label=head) for head in heads],
+        columns=["metric", *(role or "now" for role in roles)],
+    )
+
+
+def _empty_table(ref: TableRef, cited: Cited) -> Table:
+    """An API that has no records gives no columns either, so those asked for are not checked."""
+    origin, words, known = cited.result.origin, cited.words, cited.result.schema.names
+    names = (ref.columns or known)[:MAX_COLUMNS]
+    nothing: Run = Marked(text=words.nothing, reason="doubt") if origin.warnings else Text(text=words.nothing)
+    return Table(
+        header=[[Text(text=cited.labels.header(n) if n in known else name_in_words(n))] for n in names],
+        align=["left"] * len(names),
+        rows=[[[nothing], *([] for _ in names[1:])]],
+        evidence=cited.evidence,
+        note=" ".join([words.is_empty, *[words.is_incomplete] * bool(origin.gap)]),
+        columns=[printable(name) for name in names],
+    )

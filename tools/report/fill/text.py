@@ -1,22 +1,19 @@
-"""Fills in a report's title and Markdown, and the titles of its charts."""
+"""Fills in a report's title and Markdown, and the titles of its charts and tiles."""
 
-import re
 from collections.abc import Mapping
 from itertools import pairwise
 
-from tools.report.check.language.cues import find_cues
 from tools.report.check.runs import Filled
+from tools.report.fill.beside import leave_units_to_the_author, said_twice
 from tools.report.fill.filler import Filler
 from tools.report.gathered import Gathered
 from tools.report.grammar.faults import BadReference, NoValue
-from tools.report.grammar.markdown import Filling, printable, read_blocks, slot
-from tools.report.grammar.references import BranchRef, ChartRef, IfRef, Reference, TableRef
+from tools.report.grammar.markdown import Exhibit, Filling, printable, read_blocks, run_lists, slot
+from tools.report.grammar.references import BranchRef, ChartRef, IfRef, Reference, TableRef, TileRef
 from tools.report.grammar.template import Piece, Template
-from tools.report.model import Chart, Marked, Run, Table, Text, plain
+from tools.report.model import Chart, Marked, Run, Text, Tile, Tiles, plain
 from tools.report.privacy import without_link_keys
 from tools.report.wording import language_of
-
-_PERCENT_SIGN = re.compile(r"[*_ ]{0,3}(?:[%％]|per ?cent\b)")
 
 
 class FilledText:
@@ -27,18 +24,22 @@ class FilledText:
 
     def __init__(self, title: str, markdown: str, gathered: Gathered, params: Mapping[str, str]) -> None:
         heading, body = Template(title, params), Template(markdown, params)
-        charts = {
-            text: Template(ref.title, params)
+        captions = {
+            text: Template(caption, params)
             for text, ref in body.references.items()
-            if isinstance(ref, ChartRef) and ref.title
+            if (
+                caption := ref.title
+                if isinstance(ref, ChartRef)
+                else ref.label
+                if isinstance(ref, TileRef)
+                else ""
+            )
         }
-        templates = [body, heading, *charts.values()]
+        templates = [body, heading, *captions.values()]
         self.references: dict[str, Reference] = {
             k: v for each in templates for k, v in each.references.items()
         }
-        self.language = language_of(
-            " ".join(without_link_keys(p.prose) for t in (heading, body) for p in t.pieces)
-        )
+        self.language = language_of(" ".join(without_link_keys(p.prose) for t in templates for p in t.pieces))
         self.filler = Filler(gathered, self.language, list(self.references.values()))
         self.fillings: dict[str, Filling] = {}
         self.faults: dict[str, str] = {}
@@ -59,11 +60,17 @@ class FilledText:
         slots = {text: slot(index) for index, text in enumerate(self.fillings)} | {"": ""}
         slotted = "".join(without_link_keys(piece.prose) + slots[piece.reference] for piece in pieces)
         self.blocks = read_blocks(slotted, list(self.fillings.values()), " ".join(plain(self.title).split()))
-        self.chart_titles = [
-            (chart, self._line(template))
-            for text, template in charts.items()
-            if isinstance(chart := self.fillings.get(text), Chart)
+        self.captions: list[tuple[Chart | Tile, list[Run]]] = [
+            (block if isinstance(block, Chart) else block.tiles[0], self._line(template))
+            for text, template in captions.items()
+            if isinstance(block := self.fillings.get(text), Chart | Tiles)
         ]
+        for runs in self.lines():
+            leave_units_to_the_author(runs)
+
+    def lines(self) -> list[list[Run]]:
+        """All that the author wrote."""
+        return [self.title, *run_lists(self.blocks), *(runs for _, runs in self.captions)]
 
     def _chosen(self, template: Template) -> list[Piece]:
         pieces = list(template.chosen(self._holds.get))
@@ -81,7 +88,7 @@ class FilledText:
                 self.fillings[text] = self._filled.get(text) or Marked(text="—", reason="missing")
         for piece, following in pairwise(template.pieces):
             filling = self._filled.get(piece.reference)
-            if isinstance(filling, Filled) and (twice := _said_twice(piece.prose, filling, following.prose)):
+            if isinstance(filling, Filled) and (twice := said_twice(piece.prose, filling, following.prose)):
                 self.faults[piece.reference] = f"It writes its own {twice}. Remove the one typed beside it."
         return pieces
 
@@ -91,21 +98,8 @@ class FilledText:
         for piece in self._chosen(template):
             runs += [Text(text=printable(piece.prose))] * bool(piece.prose)
             filling = self.fillings.get(piece.reference)
-            if isinstance(self.references.get(piece.reference), TableRef | ChartRef):
-                self.faults[piece.reference] = "A title cannot hold a table or a chart."
-            elif filling and not isinstance(filling, Table | Chart):
+            if isinstance(self.references.get(piece.reference), TableRef | ChartRef | TileRef):
+                self.faults[piece.reference] = "A title cannot hold a table, a chart or a tile."
+            elif filling and not isinstance(filling, Exhibit):
                 runs.append(filling)
         return runs
-
-
-def _said_twice(before: str, figure: Filled, after: str) -> str:
-    if figure.text.endswith("%") and _PERCENT_SIGN.match(after):
-        return "%"
-    if before.endswith(tuple("$€£¥")) and before[-1] in figure.text:
-        return "currency sign"
-    last = before[-20:].rstrip(" *_")
-    is_verb = any(
-        cue.end == len(last) and cue.kind == "move" and cue.sign and not cue.is_noun
-        for cue in find_cues(last)
-    )
-    return "verb" if figure.sign == "change" and is_verb else ""

@@ -21,10 +21,14 @@ class Format:
 
     name: str = ""
     """One of DECIMALS, or none."""
-    digits: int = 0
+    digits: int | None = 0
+    """None for as many as suit the numbers."""
     currency: str | None = None
     """Empty for the one in the column's name."""
     sign: str = ""
+    unit: str = ""
+    in_points: bool = False
+    """For a difference of percentages."""
 
     @property
     def is_percent(self) -> bool:

@@ -23,11 +23,13 @@ from tools.report.model import (
     Run,
     Table,
     Text,
+    Tiles,
     plain,
     walk,
 )
 
-Filling = Run | Table | Chart
+Exhibit = Table | Chart | Tiles
+Filling = Run | Exhibit
 
 MAX_NESTING = 40
 _FIRST_SLOT = 0xF0000
@@ -95,7 +97,13 @@ class _Reader:
         self.fillings = {slot(index): filling for index, filling in enumerate(fillings)}
 
     def blocks(self, parent: SyntaxTreeNode) -> list[Block]:
-        return [block for node in parent.children for block in self.block(node)]
+        blocks: list[Block] = []
+        for block in (block for node in parent.children for block in self.block(node)):
+            if isinstance(block, Tiles) and blocks and isinstance(blocks[-1], Tiles):
+                blocks[-1] = Tiles(tiles=[*blocks[-1].tiles, *block.tiles])
+            else:
+                blocks.append(block)
+        return blocks
 
     def block(self, node: SyntaxTreeNode) -> Iterator[Block]:
         match node.type:
@@ -107,7 +115,9 @@ class _Reader:
                 yield from displaced
             case "bullet_list" | "ordered_list":
                 start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
-                yield ListBlock(start=start, items=[self.blocks(item) for item in node.children])
+                items = [self.blocks(item) for item in node.children]
+                rows = [item[0] for item in items if len(item) == 1 and isinstance(item[0], Tiles)]
+                yield from rows if len(rows) == len(items) else [ListBlock(start=start, items=items)]
             case "blockquote":
                 yield Quote(blocks=self.blocks(node))
             case "table":
@@ -131,7 +141,8 @@ class _Reader:
         header, *rows = [[runs for runs, _ in line] for line in cells]
         styles = [str(cell.attrs.get("style", ":left")) for cell in lines[0].children]
         align = [cast(Align, style.partition(":")[2]) for style in styles]
-        yield Table(header=header, align=align, rows=rows)
+        if any(plain(cell).strip() for row in (header, *rows) for cell in row):  # or it only lays tiles out
+            yield Table(header=header, align=align, rows=rows)
         yield from (block for line in cells for _, displaced in line for block in displaced)
 
     def inline(self, parent: SyntaxTreeNode, style: dict[str, Any]) -> Iterator[Filling]:
@@ -164,7 +175,7 @@ class _Reader:
     def text(self, content: str, style: dict[str, Any]) -> Iterator[Filling]:
         for piece in _SLOT.split(content.replace(_PAD, "")):
             if filling := self.fillings.get(piece):
-                is_block = isinstance(filling, Table | Chart)
+                is_block = isinstance(filling, Exhibit)
                 yield filling if is_block else filling.model_copy(update=style)
                 continue
             for index, part in enumerate([piece] if style.get("code") else _BARE_URL.split(piece)):
@@ -176,17 +187,17 @@ class _Reader:
 
 def _runs_apart(parts: list[Filling]) -> tuple[list[Run], list[Block]]:
     """A heading or cell cannot hold a table or chart, which goes after it."""
-    runs = [part for part in parts if not isinstance(part, Table | Chart)]
-    return runs, [part for part in parts if isinstance(part, Table | Chart)]
+    runs = [part for part in parts if not isinstance(part, Exhibit)]
+    return runs, [part for part in parts if isinstance(part, Exhibit)]
 
 
 def _paragraphs(parts: list[Filling]) -> Iterator[Block]:
     runs: list[Run] = []
     for part in [*parts, None]:
-        if part is not None and not isinstance(part, Table | Chart):
+        if part is not None and not isinstance(part, Exhibit):
             runs.append(part)
             continue
-        if plain(runs).strip():
+        if plain(runs).strip(" \n|·" if isinstance(part, Tiles) else None):
             yield Paragraph(runs=runs)
         runs = []
         if part is not None:

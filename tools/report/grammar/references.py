@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, cast, get_args
 
 from tools.report.grammar.faults import BadReference
@@ -12,13 +12,14 @@ from tools.report.model import ChartKind
 MOST_PROPOSED = 6
 
 PARAM = re.compile(r"\{\{\s*param\s+(\w+)\s*\}\}")
+_WORDS = "table|chart|cite|if|kpi|period"
 # The second branch catches a reference whose braces are wrong, which would pass as prose.
 _PLAIN = r"(?!\{\{|\}\})[^\n]"
 _REFERENCE = re.compile(
     rf"\{{\{{(?P<body>(?:\{{\{{(?:{_PLAIN}){{1,300}}\}}\}}|{_PLAIN}){{0,1000}})\}}\}}"
-    r"|[{｛]{1,2}[ ]?(?:(?:table|chart|cite|if) )?r_\w{5,}[^{}\n]{0,80}\}?"
+    rf"|[{{｛]{{1,2}}[ ]?(?:(?:{_WORDS}) )?r_\w{{5,}}[^{{}}\n]{{0,80}}\}}?"
 )
-_HEAD = re.compile(r"(\{\{\s*(?:(?i:table|chart|cite|if)\s+)?)(\w+)")
+_HEAD = re.compile(rf"(\{{\{{\s*(?:(?i:{_WORDS})\s+)?|\s(?i:vs)\s*=\s*(?=\w+\.[^\n]*\}}\}}))(\w+)")
 _QUOTED = r"\"[^\"]*\"|'[^']*'|`[^`]*`"
 _FIGURE = re.compile(
     rf"(?P<result>\w+)\.(?P<column>{_QUOTED}|[^\[|｜]+?)\s*(?:\[(?P<where>.*)\])?"
@@ -33,11 +34,13 @@ _CONDITION = re.compile(
     rf"(?:[,，](?=\s*(?:{_QUOTED}|[^=,]+)=)|\s(?i:and)\s(?=\w+\s*=)|$)"
 )
 _OPTION = re.compile(rf"(\w+)\s*=\s*((?:{_QUOTED}|.)*?),?\s*(?=\s\w+\s*=|$)")
+_TILE_PART = re.compile(rf"{_QUOTED}|\[[^\]]*\]|\s(\w+)\s*=\s*")
 _LISTED = re.compile(rf"\s*({_QUOTED}|[^,，]+)")
 
 FORMS = (
     "{{HANDLE.column}}, {{HANDLE.column[key=value] | round:2}}, {{HANDLE.column[highest column]}}, "
     "{{table HANDLE}}, {{chart HANDLE bar x=column y=column}}, {{cite HANDLE}}, "
+    "{{kpi HANDLE.column vs=HANDLE.column}}, {{period HANDLE}}, "
     "{{if HANDLE.column}}…{{else}}…{{end}} or {{propose 5%}}"
 )
 
@@ -84,6 +87,28 @@ class ChartRef:
     by: str = ""
     title: str = ""
     """As typed: it may hold references of its own."""
+    line: str = ""
+    """A target: a column, or the author's own number."""
+    highlight: str = ""
+    formats: Mapping[str, Format] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True)
+class TileRef:
+    value: FigureRef
+    versus: FigureRef | None = None
+    label: str = ""
+    """As typed, like a chart's title."""
+    good: str = ""
+    """The direction that is good news, if the author says."""
+
+
+@dataclass(frozen=True)
+class PeriodRef:
+    result: str
+    """Empty for the period that the report's results share."""
+    params: tuple[str, ...] = ()
+    """`before`, or the parameters that mark it out."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +136,18 @@ class BranchRef:
     word: Literal["else", "end"]
 
 
-Reference = FigureRef | TableRef | ChartRef | CiteRef | ParamRef | ProposalRef | IfRef | BranchRef
+Reference = (
+    FigureRef
+    | TableRef
+    | ChartRef
+    | TileRef
+    | PeriodRef
+    | CiteRef
+    | ParamRef
+    | ProposalRef
+    | IfRef
+    | BranchRef
+)
 
 
 def find_references(markdown: str) -> Iterator[re.Match[str]]:
@@ -142,7 +178,12 @@ def parse(match: re.Match[str], params: Mapping[str, str]) -> Reference:
     if word.lower() == "table" and result:
         return _table(result, rest)
     if word.lower() == "chart" and result:
-        return _chart(result, rest)
+        return _chart(result, rest, params)
+    if word.lower() == "kpi":
+        return _tile(body[len(word) :].strip(), params)
+    if word.lower() == "period":
+        names = tuple(re.findall(r"\w+", rest))
+        return PeriodRef("", (result,)) if result == "before" else PeriodRef(result, names)
     if word.lower() == "propose":
         return _proposal(fill_params(body[len(word) :].strip(), params))
     if word.lower() == "if":
@@ -226,28 +267,65 @@ def _table(result: str, rest: str) -> TableRef:
     limit = options.get("limit")
     if limit is not None and not re.fullmatch("[1-9][0-9]{0,8}", limit):
         raise BadReference("limit= takes a number of rows, such as limit=10.")
+    columns = _names(options.get("columns", ""))
+    return TableRef(result, columns, int(limit) if limit else None, _formats(options))
+
+
+def _formats(options: Mapping[str, str]) -> dict[str, Format]:
     filters: dict[str, list[str]] = {}
     for name in FILTERS:
         for item in _names(options.get(name, "")):
             column, colon, argument = item.partition(":")
             filters.setdefault(column, []).append(name + colon + argument)
-    formats = {column: parse_filters(chain) for column, chain in filters.items()}
-    columns = _names(options.get("columns", ""))
-    return TableRef(result, columns, int(limit) if limit else None, formats)
+    return {column: parse_filters(chain) for column, chain in filters.items()}
 
 
-def _chart(result: str, rest: str) -> ChartRef:
+def _chart(result: str, rest: str, params: Mapping[str, str]) -> ChartRef:
     kind, rest = [*re.sub(r"^(?:type|kind)=", "", rest).split(None, 1), "", ""][:2]
-    if kind.lower() not in get_args(ChartKind):
+    kind, rest = kind.lower(), re.sub(r"^(?i:bars?)\s+", "", rest)  # "stacked bar"
+    if kind not in get_args(ChartKind):
         raise BadReference(f"After the handle comes one of {', '.join(get_args(ChartKind))}.")
-    options = _options(rest, ("x", "y", "by", "title"))
-    x, y = _unquote(options.get("x", "")), _names(options.get("y", ""))
-    by = _unquote(options.get("by", ""))
-    if not x or not y:
+    options = _options(
+        rest, ("x", "y", "by", "title", "line", "highlight", "money", "percent", "pct", "round")
+    )
+    x, by, title, line, highlight = (
+        _unquote(options.get(name, "")) for name in ("x", "by", "title", "line", "highlight")
+    )
+    y = _names(options.get("y", ""))
+    if not (x and y) and kind != "waterfall":
         raise BadReference("A chart needs x=column and y=column.")
     if by and len(y) > 1:
         raise BadReference("Give either by= or several y columns.")
-    if kind.lower() == "pie" and (by or len(y) > 1):
-        raise BadReference("A pie takes one y column and no by=. Use a bar chart.")
-    title = _unquote(options.get("title", ""))
-    return ChartRef(result, cast(ChartKind, kind.lower()), x, y, by, title)
+    if kind in ("pie", "waterfall") and (by or len(y) > 1):
+        raise BadReference(f"A {kind} takes one y column and no by=. Use a bar chart.")
+    if line and kind not in ("bar", "stacked", "line"):
+        raise BadReference("line= goes with a bar, stacked or line chart.")
+    if highlight and kind == "waterfall":
+        raise BadReference("A waterfall takes no highlight=: its colours tell rises from falls.")
+    line, highlight = fill_params(line, params), fill_params(highlight, params)
+    return ChartRef(result, cast(ChartKind, kind), x, y, by, title, line, highlight, _formats(options))
+
+
+def _tile(text: str, params: Mapping[str, str]) -> TileRef:
+    names = [match for match in _TILE_PART.finditer(text) if match[1]]
+    ends = [*(match.start() for match in names), len(text)]
+    parts = {match[1].lower(): text[match.end() : end] for match, end in zip(names, ends[1:], strict=True)}
+    parts[""], filters = text[: ends[0]], ""
+    for name, part in parts.items():  # filters are of the whole tile, wherever they stand
+        if found := re.fullmatch(r"(.*?)\s*(\\?[|｜][^\]\"'`}]*)", part):
+            parts[name], filters = found[1], filters or found[2]
+    value, good = _FIGURE.fullmatch(parts[""].strip() + filters), _unquote(parts.get("good", "")).lower()
+    if not value or parts.keys() - {"", "vs", "label", "good"} or good not in ("", "up", "down"):
+        raise BadReference(
+            'Write {{kpi HANDLE.column vs=HANDLE.column label="Revenue" good=up}}. The options may be left '
+            "out; good is up or down, and the change is computed."
+        )
+    figure, versus = _figure(value, params), None
+    if other := parts.get("vs", "").strip():
+        if as_written := re.fullmatch(r"[-$€£¥]*[\d.,]+[%kKM]?", _unquote(other)):
+            raise BadReference(
+                f"vs= takes a cell, and {as_written[0]} is typed. Query the figure, or leave it out."
+            )
+        named = _FIGURE.fullmatch(other)
+        versus = _figure(named, params) if named else replace(figure, column=_unquote(other))
+    return TileRef(figure, versus, _unquote(parts.get("label", "")), good)

@@ -1,0 +1,223 @@
+"""What a result's numbers are: money, a percentage or a unit; a level or a change.
+
+A column's meaning settles it. Failing that, its name must say so, and its query or cells bear that out.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cache, cached_property
+from itertools import pairwise, permutations
+from typing import Literal
+
+import pyarrow as pa
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+
+from tools.core.meaning import Meaning
+from tools.report.check.data.columns import names_a_change
+from tools.report.check.language.units import spaced, unit_of
+from tools.report.display import as_number, decimals_of, names_things
+from tools.report.fill.cells import MOST_COLUMNS
+from tools.report.gathered import Gathered
+from tools.results.result import Result
+from tools.results.values import cells
+
+Made = Literal["pct", "percent", "amount", ""]
+
+LARGEST_FRACTION = 5  # that is taken for one unasked: a growth of 500%
+CURRENCY_AT_END = re.compile(r"(?i)(?:^|[ (（])(usd|eur|gbp|cny|rmb|jpy|chf|cad|aud|inr|hkd|sgd|元)[)）]?$")
+_SAMPLE = 1000
+_MOST_METRICS = 60
+_ROWS_COMPARED = 20
+_COLUMNS_COMPARED = 10
+_NO_PERCENTAGE = re.compile(r"(?i)\b(?:per|exchange|fx|hourly|daily|percentile|price)\b|汇率|频率|每")
+_A_GAP = re.compile(r"(?i)\b(?:gap|variance|difference|premium)\b|差")
+_OF_METRICS = re.compile(r"(?i)(?:^|[_ ])(?:metric|kpi|measure|indicator)s?(?:[_ ]name)?$|指标")
+
+
+@dataclass(frozen=True)
+class Kind:
+    format: str = ""
+    """As in `Meaning`."""
+    is_stated: bool = False
+    is_change: bool = False
+    is_gap: bool = False
+    """A difference, so that one of percentages is in points."""
+
+    @property
+    def is_percent(self) -> bool:
+        return self.format in ("percent", "pct")
+
+    @property
+    def currency(self) -> str:
+        return Meaning(format=self.format).currency
+
+
+def kind_meant(meaning: Meaning) -> Kind:
+    written = meaning.format or ("percent" if meaning.role == "growth" else "")
+    return Kind(written, bool(written), meaning.role in ("change", "growth"), meaning.role == "change")
+
+
+class Kinds:
+    def __init__(self, result: Result, gathered: Gathered) -> None:
+        self.result, self._gathered = result, gathered
+        self.is_replay = gathered.steps is not None
+        self.of_column, self.sample = cache(self._of_column), cache(self._sample)
+        self.made_as = cache(self._made_as)
+
+    def of(self, column: str, row: Mapping[str, object]) -> Kind:
+        """In a table of metrics, a column that has no unit of its own takes its row's."""
+        own, metric = self.of_column(column), self.metrics.get(str(row.get(self.label_column)))
+        if metric and self.goes_by_row(column):
+            return replace(own, format=metric.format, is_stated=metric.is_stated)
+        return own
+
+    def goes_by_row(self, column: str) -> bool:
+        return bool(self.metrics) and column in self._numeric and not self.of_column(column).format
+
+    @cached_property
+    def label_column(self) -> str:
+        """The first that holds text."""
+        texts = (pa.string(), pa.large_string())
+        return next((f.name for f in list(self.result.schema)[:MOST_COLUMNS] if f.type in texts), "")
+
+    @cached_property
+    def metrics(self) -> dict[str, Kind]:
+        """Where each row is a metric: its kind, by its label."""
+        column, origin = self.label_column, self.result.origin
+        if not (column and self._numeric and 1 < origin.count <= _MOST_METRICS):
+            return {}
+        known = {
+            spaced(name).casefold(): meaning
+            for each in origin.ancestors.values()
+            for own_name, meaning in each.meanings.items()
+            for name in ([own_name] if meaning.role else [own_name, meaning.label, *meaning.aliases])
+        }
+        meanings = {
+            label: known.get(spaced(self._selected.get(label, label)).casefold())
+            for label in map(str, self.sample(column))
+        }
+        levels = [name for name in self._numeric if self.of_column(name) == Kind()]
+        kinds = {}
+        for row, label in enumerate(map(str, self.sample(column))):
+            numbers = [number for name in levels if (number := as_number(self.sample(name)[row]))]
+            meaning = meanings[label]
+            kinds[label] = kind_meant(meaning) if meaning else Kind(_format_named(label, numbers, "", True))
+        is_named = _OF_METRICS.search(column) or any(meanings.values()) or self._selected
+        return kinds if is_named else {}
+
+    def largest(self, column: str) -> Decimal:
+        return max((abs(as_number(value) or Decimal(0)) for value in self.sample(column)), default=Decimal(0))
+
+    def _sample(self, column: str) -> list[object]:
+        return cells(self.result.head(_SAMPLE, [column])[0])
+
+    def _of_column(self, column: str) -> Kind:
+        meaning = self.result.origin.meanings.get(column, Meaning())
+        if meaning.format or meaning.role or column not in self._numeric:
+            return kind_meant(meaning)
+        unit, is_change = (
+            unit_of(column),
+            names_a_change(spaced(column)) or bool(_A_GAP.search(spaced(column))),
+        )
+        if not (unit.percent or unit.ratio or is_change):
+            return Kind(_format_named(column, [], ""))
+        numbers = [number for value in self.sample(column) if (number := as_number(value))]
+        made, base = self._computed_from(column)
+        if made == "amount" and is_change:
+            return Kind(base.format or _format_named(column, [], ""), is_change=True, is_gap=True)
+        written = made if made in ("percent", "pct") else _format_named(column, numbers, self.made_as(column))
+        return Kind(written, is_change=is_change and (bool(made) or min(numbers, default=0) < 0))
+
+    @cached_property
+    def _numeric(self) -> list[str]:
+        is_number = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
+        return [
+            field.name
+            for field in self.result.schema
+            if any(test(field.type) for test in is_number) and not names_things(field.name)
+        ]
+
+    def _computed_from(self, column: str) -> tuple[Made, Kind]:
+        """Whether its cells are the difference or the growth of two other columns', and their kind."""
+        others = [name for name in self._numeric if name != column][:_COLUMNS_COMPARED]
+        numbers = {name: [*map(as_number, self.sample(name)[:_ROWS_COMPARED])] for name in (column, *others)}
+        for now, then in permutations(others, 2):
+            trios = zip(numbers[column], numbers[now], numbers[then], strict=True)
+            rows = [(own, a - b, abs(b)) for own, a, b in trios if own is not None and a is not None and b]
+            ways: dict[Made, Iterator[bool]] = {
+                "amount": (_rounds_to(gap, own) for own, gap, _ in rows),
+                "percent": (_rounds_to(gap / base, own) for own, gap, base in rows),
+                "pct": (_rounds_to(100 * gap / base, own) for own, gap, base in rows),
+            }
+            for made, agreements in ways.items() if any(own for own, _, _ in rows) else ():
+                if all(agreements):
+                    meaning = self.result.origin.meanings.get(now, Meaning())
+                    return made, Kind(meaning.format or _format_named(now, [], ""))
+        return "", Kind()
+
+    @cached_property
+    def _queries(self) -> list[exp.Expr]:
+        """Its own, then those behind it, latest first."""
+        trees = []
+        for origin in (self.result.origin, *reversed(self.result.origin.ancestors.values())):
+            try:
+                trees += [sqlglot.parse_one(origin.sql, dialect=origin.dialect)] if origin.sql else []
+            except (SqlglotError, RecursionError, ValueError):
+                continue
+        return trees
+
+    def _made_as(self, column: str) -> Made:
+        """What the query that computed the column shows it to be."""
+        for alias in (alias for tree in self._queries for alias in tree.find_all(exp.Alias)):
+            if alias.alias.lower() != column.lower():
+                continue
+            by_100 = {type(n.parent) for n in alias.find_all(exp.Literal) if as_number(n.this) == 100}
+            if exp.Mul in by_100 and exp.Div not in by_100:
+                return "pct"
+            if alias.find(exp.Div):
+                return "percent"
+            if alias.find(exp.Sub):
+                return "amount"
+        return ""
+
+    @cached_property
+    def _selected(self) -> dict[str, str]:
+        """Of `SELECT 'Sales', revenue … UNION ALL …`: each row's label, and the column after it, if any."""
+        if "union" not in (self.result.origin.sql or "").lower() or not self._queries:
+            return {}
+        selected = {}
+        for select in self._queries[0].find_all(exp.Select):
+            parts = [each.unalias() for each in select.expressions]
+            for label, value in pairwise(parts):
+                if isinstance(select.parent, exp.Union) and label.is_string:
+                    selected[label.name] = value.name if isinstance(value, exp.Column) else label.name
+        return selected
+
+
+def _format_named(name: str, numbers: list[Decimal], made: Made, is_a_row: bool = False) -> str:
+    """Printing a percentage wrongly is off a hundredfold, so one that is in doubt stays a plain number."""
+    unit, largest = unit_of(name), max(map(abs, numbers), default=0)
+    if (currency := CURRENCY_AT_END.search(spaced(name))) and not (unit.power or unit.percent or unit.ratio):
+        code, rest = currency[1].upper(), spaced(name)[: currency.start()]
+        return "" if CURRENCY_AT_END.search(rest) else "CNY" if code in ("RMB", "元") else code
+    if made == "amount" or not largest or _NO_PERCENTAGE.search(spaced(name)):
+        return ""
+    if made == "pct" or (unit.percent and largest > 1):
+        return "pct"
+    if unit.percent or not (unit.ratio or made):
+        return ""
+    is_a_change = names_a_change(spaced(name))
+    if made == "percent" and unit.ratio:
+        return "percent" if largest <= (LARGEST_FRACTION if is_a_change else 1) else ""
+    # A rate that is kept in percent seldom has three decimals; an average of such has many more.
+    is_a_fraction = is_a_row or 3 <= max(map(decimals_of, numbers)) <= 6
+    return "percent" if unit.ratio and largest < 1 and is_a_fraction else ""
+
+
+def _rounds_to(exact: Decimal, held: Decimal) -> bool:
+    slack = min(Decimal("0.5").scaleb(-decimals_of(held)), abs(held) / 20)
+    return abs(exact - held) <= max(slack, abs(held) / 10**6, Decimal("1e-9"))

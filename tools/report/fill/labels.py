@@ -1,0 +1,165 @@
+"""A result's columns, and the labels of its rows, in a reader's words and language."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from functools import cache, cached_property
+
+from tools.core.meaning import Meaning
+from tools.core.period import Period
+from tools.report.check.language.units import spaced
+from tools.report.display import as_number, exact, names_things
+from tools.report.fill.cells import MOST_COLUMNS
+from tools.report.fill.kinds import CURRENCY_AT_END, Kinds
+from tools.report.fill.periods import in_words, periods_of
+from tools.report.fill.timeline import as_moment, grain_named, grain_of, unpacked
+from tools.report.fill.wording import PHRASES
+from tools.report.grammar.markdown import printable
+from tools.report.model import Measure
+from tools.report.wording import WORDING, Language
+
+_SPELLINGS = {
+    word.lower(): word
+    for word in "ID SKU URL KPI API AOV ARPU ARR MRR CAC LTV GMV DAU MAU NPS ROI CTR YoY MoM QoQ YTD MTD "  # noqa: SIM905
+    "USD EUR GBP CNY Q1 Q2 Q3 Q4".split()
+} | {"pct": "%"}
+_CHINESE = re.compile("[\u4e00-\u9fff]")
+_LONGEST_ROW_LABEL = 60
+# How explain_change writes a slice, the rest, and a null.
+_CONDITION, _REST, _NULL = re.compile(r"(^|, )([\w.]+) = (?=[^\W\d]{2})"), "…", "∅"
+
+
+def name_in_words(name: str) -> str:
+    """`avg_price_usd` is "Avg price (USD)". A name that a person has written out stays."""
+    if not re.fullmatch(r"\w+", name):
+        return printable(name[:1].upper() + name[1:] if re.fullmatch("[a-z ]+", name) else name)
+    text = spaced(name)
+    if name.isupper() and len(name) > 4:
+        text = text.lower()
+    words = [_SPELLINGS.get(word.lower(), word if word.isupper() else word.lower()) for word in text.split()]
+    if words[1:] and (words[-1] == "%" or CURRENCY_AT_END.search(words[-1])):
+        words[-1] = f"({words[-1].upper()})"
+    text = " ".join(words) or name
+    return text if words[:1] == ["vs"] else text[0].upper() + text[1:]
+
+
+def within_a_phrase(label: str) -> str:
+    """ "Revenue by region", but "Revenue by SKU"."""
+    return label[:1].lower() + label[1:] if label[1:].islower() else label
+
+
+class Labels:
+    def __init__(self, kinds: Kinds, language: Language) -> None:
+        self._kinds, self._origin, self._names = kinds, kinds.result.origin, kinds.result.schema.names
+        self._language: Language = language
+        self._phrases, self.periods = PHRASES[language], periods_of(self._origin)
+        self.grain = cache(self._grain)
+
+    def meaning(self, column: str) -> Meaning:
+        return self._origin.meanings.get(column, Meaning())
+
+    def family(self, column: str) -> dict[str, str]:
+        """The columns of its metric, by role."""
+        label = self.meaning(column).label
+        found = {
+            self.meaning(name).role: name for name in self._labelled if self.meaning(name).label == label
+        }
+        return found if column in found.values() else {}
+
+    def metric(self, column: str) -> str:
+        """What it measures, whatever the period."""
+        if column in self._labelled:
+            return self._in_language(self.meaning(column), column)
+        grain = self.grain(column) if column == "period" else ""
+        return self._phrases.grains.get(grain) or name_in_words(column)
+
+    def header(self, column: str) -> str:
+        role, label = self.meaning(column).role, self.metric(column)
+        if self.is_of_a_change and column in self._phrases.parts:
+            period = self.period({"before": "before", "after": ""}.get(column, "none"))
+            return period or self._phrases.parts[column]
+        if column not in self._labelled:
+            return label
+        if "before" in self.family(column) and role in ("", "before") and self.period(role):
+            return self._phrases.in_period.format(label=label, period=self.period(role))
+        return self._phrases.roles.get(role, "{}").format(label)
+
+    def period(self, role: str, *, short: bool = True) -> str:
+        """Empty where the rows have periods of their own."""
+        period = self.periods.get(role)
+        return in_words(period, self._language, short=short) if period and "period" not in self._names else ""
+
+    def measure(self, column: str) -> Measure:
+        meaning = self.meaning(column)
+        return Measure(
+            label=self.header(column),
+            definition=printable(meaning.definition),
+            formula=printable(meaning.formula),
+        )
+
+    def row(self, column: str, row: Mapping[str, object]) -> str:
+        """Which row a cell of that column is in."""
+        labels = [
+            text
+            for name, value in row.items()
+            if name != column and value is not None and (as_number(value) is None or names_things(name))
+            if len(text := self.cell(name, value, in_text=True) or exact(value)) <= _LONGEST_ROW_LABEL
+        ]
+        return printable(WORDING[self._language].comma.join(labels[:2]))
+
+    def about(self, column: str, row: Mapping[str, object]) -> str:
+        """A cell's row and, unless its header says so, its period."""
+        role = self.meaning(column).role
+        is_said = role == "before" or (not role and "before" in self.family(column))
+        period = "" if is_said else self.period("", short=False)
+        return WORDING[self._language].comma.join(filter(None, [self.row(column, row), period]))
+
+    def cell(self, column: str, value: object, *, in_text: bool = False) -> str:
+        """A label that does not read well as it is stored; otherwise empty."""
+        if isinstance(value, bool):
+            return "" if in_text else self._phrases.yes if value else self._phrases.no
+        if column == "slice" and isinstance(value, str) and self.is_of_a_change:
+            if value == _REST:
+                return self._phrases.rest if self._origin.count > 1 else self._phrases.whole
+            return _CONDITION.sub(r"\1", value).replace(_NULL, WORDING[self._language].no_value)
+        if column == self._kinds.label_column and str(value) in self._kinds.metrics:
+            return self._metric_named(str(value))
+        (written,) = unpacked(column, [value])
+        moment = as_moment(written)
+        if moment and self.grain(column) in ("month", "quarter", "year"):
+            period = Period.of(self.grain(column), moment.date())
+            return in_words(period, self._language) if in_text else str(period)
+        return str(written) if written is not value else ""
+
+    @cached_property
+    def is_of_a_change(self) -> bool:
+        return any(each.tool == "explain_change" for each in (self._origin, *self._origin.ancestors.values()))
+
+    def _in_language(self, meaning: Meaning, column: str) -> str:
+        names = [*filter(None, [meaning.label]), *[column] * (not meaning.role), *meaning.aliases, column]
+        is_chinese = self._language == "zh"
+        fitting = (name for name in names if bool(_CHINESE.search(name)) == is_chinese)
+        return name_in_words(next(fitting, names[0]))
+
+    def _metric_named(self, label: str) -> str:
+        """An unpivoted column's name is a label now."""
+        for origin in self._origin.ancestors.values():
+            if meaning := origin.meanings.get(label):
+                return self._phrases.roles.get(meaning.role, "{}").format(self._in_language(meaning, label))
+        return name_in_words(label) if label.islower() else ""
+
+    def _grain(self, column: str) -> str:
+        """Of a column whose dates each stand for a period, as its name or `query_metrics` says."""
+        asked = [each.arguments.get("grain") for each in (self._origin, *self._origin.ancestors.values())]
+        named = grain_named(column) or next((each for each in asked if each in self._phrases.grains), "")
+        if column != "period" and not grain_named(column):
+            return ""
+        moments = [moment for value in self._kinds.sample(column) if (moment := as_moment(value))]
+        return grain_of(moments, named) if moments else ""
+
+    @cached_property
+    def _labelled(self) -> list[str]:
+        """The columns whose labels tell them apart."""
+        meanings = {name: self.meaning(name) for name in self._names[:MOST_COLUMNS]}
+        uses = Counter((meaning.label, meaning.role) for meaning in meanings.values())
+        return [name for name, each in meanings.items() if each.label and uses[each.label, each.role] == 1]

@@ -1,0 +1,111 @@
+"""Words the days that a result covers: December 2026, Q4 2026, 2026年12月1日至15日."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+
+from babel.dates import get_month_names
+
+from tools.core.names import suggest
+from tools.core.period import Period, read_period
+from tools.core.problem import Problem
+from tools.report.grammar.faults import BadReference
+from tools.report.grammar.references import PeriodRef
+from tools.report.wording import Language
+from tools.results.result import Origin
+
+_DAY = timedelta(days=1)
+_WRITTEN = re.compile(r"\d{4}(?:-(?:Q[1-4]|\d\d(?:-\d\d)?))?")
+
+
+def in_words(period: Period, language: Language, *, short: bool = False) -> str:
+    start, end, unit = period.start, period.end, period.unit
+    if unit == "quarter":
+        quarter = start.month // 3
+        return (
+            f"{start.year}年第{'一二三四'[quarter]}季度"
+            if language == "zh"
+            else f"Q{quarter + 1} {start.year}"
+        )
+    are_months = period.length[1] == "month"
+    depth = 1 if are_months and (start.month, end.month) == (1, 12) else 2 if are_months else 3
+    first, last = (_parts(day, language, short)[:depth] for day in (start, end))
+    # What both ends share is said once.
+    shared = next((n for n in range(depth) if first[n] != last[n]), depth)
+    if language == "zh":
+        return "至".join(filter(None, ["".join(first), "".join(last[shared:])]))
+    dash = " – " if depth - shared > 1 else "–"
+    return dash.join(filter(None, [" ".join(reversed(first[shared:])), " ".join(reversed(last))]))
+
+
+def _parts(day: date, language: Language, short: bool) -> list[str]:
+    if language == "zh":
+        return [f"{day.year}年", f"{day.month}月", f"{day.day}日"]
+    months = get_month_names("abbreviated" if short else "wide", locale="en")
+    return [str(day.year), months[day.month], str(day.day)]
+
+
+def period_named(ref: PeriodRef, origins: Iterable[Origin]) -> Period:
+    """`origins` are its result's or, where it names none, those of every result in the report."""
+    if ref.result:
+        return _period_of(next(iter(origins)), ref.params)
+    periods = set()
+    for origin in origins:
+        with suppress(BadReference):
+            periods.add(_period_of(origin, ref.params))
+    if len(periods) != 1:
+        raise BadReference("Say which result's period is meant: {{period HANDLE}}.")
+    return periods.pop()
+
+
+def periods_of(origin: Origin) -> dict[str, Period]:
+    """Those that it has, by role."""
+    found = {}
+    for role, params in (("", ()), ("before", ("before",))):
+        with suppress(BadReference):
+            found[role] = _period_of(origin, params)
+    return found
+
+
+def _period_of(origin: Origin, names: Sequence[str]) -> Period:
+    if origin.period and not names:
+        return origin.period
+    if origin.period_before and list(names) == ["before"]:
+        return origin.period_before
+    dated = {
+        name: period
+        for each in (*origin.ancestors.values(), origin)
+        for name, value in each.params.items()
+        if (period := _as_period(name, value))
+    }
+    if not dated and not origin.period:
+        raise BadReference(
+            "The result has no period. Give query_metrics a period, or sql_query its dates as params."
+        )
+    if unknown := [name for name in names if name not in dated]:
+        hint = "It is compared with no other." if unknown[0] == "before" else suggest(unknown[0], dated)
+        raise BadReference(f"The result has no period {unknown[0]}. {hint}")
+    chosen = sorted(names or dated, key=lambda name: dated[name].start)
+    if len(chosen) > 2:
+        raise BadReference(
+            f"The result has {len(chosen)} dates. "
+f"Name one or two: {{{{period HANDLE {chosen[-2]} {chosen[-1]}}}}}."
+        )
+    start, end = dated[chosen[0]].start, dated[chosen[-1]].end
+    queries = " ".join(each.sql or "" for each in (*origin.ancestors.values(), origin))
+    if chosen[1:] and re.search(rf"<\s*(?:\w+\s*\(\s*)?:{re.escape(chosen[-1])}\b", queries):
+        end = max(start, dated[chosen[-1]].start - _DAY)
+    return Period(start, end)
+
+
+def _as_period(name: str, value: object) -> Period | None:
+    """A day, or the month, quarter or year that a parameter of that name stands for."""
+    text = value.isoformat()[:10] if isinstance(value, date | datetime) else str(value)
+    unit = next((unit for unit in ("month", "quarter", "year") if name.lower().split("_")[-1] == unit), "")
+    if not _WRITTEN.fullmatch(text) or (text.isdigit() and unit != "year"):
+        return None
+    with suppress(Problem):
+        period = read_period(text, date.min)
+        return Period.of(unit, period.start) if unit and period.unit == "day" else period
+    return None

@@ -1,0 +1,65 @@
+"""A chart's numbers and names, as they are printed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tools.report.display import as_number, display, exact, fitted, short, style_of
+from tools.report.fill.cited import Cited
+from tools.report.grammar.faults import BadReference
+from tools.report.grammar.filters import Format
+from tools.report.grammar.markdown import printable
+from tools.report.model import Series
+from tools.report.wording import Language
+
+MAX_POINTS = 2000
+MAX_BARS = 40
+_LONGEST_LABEL = 120
+
+
+def heights(cited: Cited, column: str, values: Sequence[object]) -> list[float | None]:
+    found = []
+    for value in values:
+        number = as_number(value)
+        if number is None and not isinstance(value, float | None):
+            raise BadReference(f"y needs numbers, and {column} holds {exact(value)[:40]!r}.")
+        if cited.made_up[column].covers(value):
+            raise BadReference(f"{column} holds numbers typed into the query. Chart values from a source.")
+        found.append(None if number is None else float(number))
+    return found
+
+
+def label_of(cited: Cited, column: str, value: object) -> str:
+    return (
+        cited.words.no_value if value is None else printable(cited.labels.cell(column, value) or exact(value))
+    )
+
+
+def clipped_label(label: str) -> str:
+    """Long names often differ only at their end."""
+    half = _LONGEST_LABEL // 2
+    return label if len(label) <= _LONGEST_LABEL else f"{label[:half]}…{label[1 - half :]}"
+
+
+class Printer:
+    """Writes all of a chart's values on one scale alike."""
+
+    def __init__(self, shape: Format | None, values: Sequence[float | None], language: Language) -> None:
+        self._shape = fitted(shape or Format(), values)
+        self._language: Language = language
+        self._largest = max((abs(value) for value in values if value), default=0)
+        self.style = style_of(self._shape, language)
+
+    def series(
+        self, name: str, values: Sequence[float | None], column: str = "", *, signed: bool = False
+    ) -> Series:
+        shape, language = replace(self._shape, sign="signed" * signed), self._language
+        return Series(
+            name=clipped_label(name),
+            column=column,
+            values=list(values),
+            texts=["" if value is None else display(value, "", shape, language) for value in values],
+            labels=[
+                "" if value is None else short(value, self.style, language, self._largest, signed=signed)
+                for value in values
+            ],
+        )

@@ -1,0 +1,125 @@
+"""Turns `{{kpi …}}` into a tile: a figure, and its change from another."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from tools.report.display import as_number, display, exact
+from tools.report.fill.cells import Found
+from tools.report.fill.cited import Cited
+from tools.report.fill.labels import within_a_phrase
+from tools.report.grammar.faults import BadReference
+from tools.report.grammar.filters import DECIMALS, Format
+from tools.report.grammar.references import TileRef
+from tools.report.model import Direction, Figure, Marked, Measure, Run, Text, Tile, mark_of
+
+
+@dataclass(frozen=True)
+class Picked:
+    """The cell that a reference names."""
+
+    cited: Cited
+    column: str
+    found: Found
+
+    @property
+    def value(self) -> object:
+        return self.found.cells[self.column]
+
+    def shape(self, asked: Format | None) -> Format | None:
+        return self.cited.shape(self.column, asked, self.found.cells)
+
+
+def tile_format(picked: Picked, asked: Format | None) -> Format | None:
+    """A tile has room for about ten characters."""
+    size, shape = abs(as_number(picked.value) or Decimal(0)), picked.shape(asked) or Format()
+    if shape.name or size < 10**5:
+        return asked
+    name = "compact" if size >= 10**7 else "round"
+    return replace(asked or Format(), name=name, digits=DECIMALS[name])
+
+
+def build_tile(ref: TileRef, now: Picked, value: Run, then: Picked | None, base: Run | None) -> Tile:
+    """`value` and `base` are the two cells as they are printed."""
+    labels, row = now.cited.labels, now.found.cells
+    is_a_level = not labels.meaning(now.column).role
+    label = labels.metric(now.column) if is_a_level else labels.header(now.column)
+    if ref.value.where or ref.value.rank:
+        picked = labels.row(now.column, row)
+        is_the_metric = now.cited.kinds.goes_by_row(now.column)
+        label = picked if is_the_metric else now.cited.phrases.in_period.format(label=label, period=picked)
+    tile = Tile(label=label, value=value)
+    if not (then and base):
+        return tile
+    if then.cited.kinds.of_column(then.column).is_change:
+        tile.change = [base]
+        against = then.cited.labels.period("before", short=False)
+        tile.versus = [Text(text=now.cited.phrases.versus.format(against))] * bool(against)
+        move = as_number(then.value)
+    else:
+        tile.change, move = _change(ref, now, value, then, base)
+        opening, closing = now.cited.phrases.versus_value.split("{}")
+        against = now.cited.phrases.versus.format(_against(now, then))
+        tile.versus = [Text(text=against + opening), base, Text(text=closing)]
+    if move is not None:
+        is_flat = not any(digit in tile.change[0].text for digit in "123456789")
+        direction: Direction = "flat" if is_flat else "up" if move > 0 else "down"
+        tile.direction, tile.is_good = direction, direction == ref.good if ref.good and not is_flat else None
+    return tile
+
+
+def _against(now: Picked, then: Picked) -> str:
+    """What sets the other cell apart: its period, its column or its row."""
+    labels, role = then.cited.labels, then.cited.labels.meaning(then.column).role
+    period, row = labels.period(role, short=False), labels.row(then.column, then.found.cells)
+    if role == "before":
+        return period or within_a_phrase(then.cited.phrases.compared[role])
+    if then.column == now.column and row and row != now.cited.labels.row(now.column, now.found.cells):
+        return row
+    if then.column == now.column and period != now.cited.labels.period("", short=False) and period:
+        return period
+    return within_a_phrase(labels.header(then.column))
+
+
+def _change(
+    ref: TileRef, now: Picked, value: Run, then: Picked, base: Run
+) -> tuple[list[Run], Decimal | None]:
+    """A growth; a difference where there is none to be had, and between percentages."""
+    later, earlier = as_number(now.value), as_number(then.value)
+    for picked, number in ((now, later), (then, earlier)):
+        if number is None and not isinstance(picked.value, float | None):
+            raise BadReference(
+                f"vs= compares numbers, and {picked.column} holds {exact(picked.value)[:40]!r}."
+            )
+    kinds = {each.cited.kinds.of(each.column, each.found.cells).format for each in (now, then)} - {""}
+    if len(kinds) > 1:
+        raise BadReference(
+            f"{now.column} and {then.column} are in different units: {' and '.join(sorted(kinds))}."
+        )
+    if later is None or earlier is None:
+        return [], None
+    shape = replace(now.shape(tile_format(now, ref.value.format)) or Format(), sign="signed")
+    first, second = (run.cell if isinstance(run, Figure) else run.text for run in (value, base))
+    if shape.is_percent or earlier <= 0 or later < 0:
+        role, move, formula = "change", later - earlier, f"{first} − {second}"
+        shape = replace(shape, in_points=shape.is_percent)
+    else:
+        role, move, formula = "growth", later / earlier - 1, f"{first} / {second} − 1"
+        shape = Format("percent", DECIMALS["percent"], sign="signed")
+    text = display(float(move), "", shape, now.cited.language)
+    if not (isinstance(value, Figure) and isinstance(base, Figure)):
+        return [Marked(text=text, reason="untraced")], move
+    label = now.cited.phrases.roles[role].format(now.cited.labels.metric(now.column))
+    change = Figure(
+        text=text,
+        evidence=value.evidence,
+        cell=formula,
+        value=exact(float(move)),
+        mark="doubt" if "doubt" in (mark_of(value), mark_of(base)) else None,
+        measure=Measure(
+            label=label,
+            formula=f"{value.text} {'/' if role == 'growth' else '−'} {base.text}"
+            + " − 1" * (role == "growth"),
+        ),
+        about=value.about,
+    )
+    return [change], move

@@ -1,0 +1,92 @@
+"""Turns `{{chart … waterfall}}` into a start, its steps and their total."""
+
+import math
+from dataclasses import replace
+
+from tools.readers.tabular.totals import is_total
+from tools.report.display import as_number
+from tools.report.fill.cells import column_named
+from tools.report.fill.cited import Cited
+from tools.report.fill.series import MAX_POINTS, Printer, clipped_label, heights, label_of
+from tools.report.grammar.faults import BadReference, NoValue
+from tools.report.grammar.references import ChartRef
+from tools.report.model import Chart
+from tools.results.values import cells
+
+MAX_STEPS = 20
+
+_Bar = tuple[str, float]
+
+
+def build_waterfall(ref: ChartRef, cited: Cited) -> Chart:
+    result, phrases = cited.result, cited.phrases
+    names = result.schema.names
+    if result.origin.count > MAX_POINTS:
+        raise BadReference("A waterfall needs every row, and there are too many. Group them with sql_query.")
+    is_explained = cited.labels.is_of_a_change and {"slice", "before", "after", "change"} <= set(names)
+    if not (is_explained or (ref.x and ref.y)):
+        raise BadReference("A waterfall needs x=column and y=column, or a result of explain_change.")
+    x = column_named(result, ref.x or "slice")
+    y = "after" if is_explained else column_named(result, ref.y[0])
+    start, steps, end = _explained(cited, x) if is_explained else _listed(cited, x, y)
+    notes = cited.notes([x, y, "before", "change"] if is_explained else [x, y])
+    if len(steps) > MAX_STEPS:
+        by_size = sorted(range(len(steps)), key=lambda n: -abs(steps[n][1]))
+        kept, merged = sorted(by_size[: MAX_STEPS - 1]), by_size[MAX_STEPS - 1 :]
+        steps = [*(steps[n] for n in kept), (cited.words.other, math.fsum(steps[n][1] for n in merged))]
+        notes.append(phrases.merged_steps.format(count=len(merged)))
+    values = [value for _, value in (start, *steps, end)]
+    shape, label = cited.shape(y, cited.asked(ref.formats).get(y), {}), cited.labels.metric(y)
+    printer = Printer(shape, values, cited.language)
+    series = printer.series(label, values, y)
+    moves = Printer(shape and replace(shape, in_points=True), values, cited.language)
+    signed = moves.series(label, values[1:-1], signed=True)
+    series.texts[1:-1], series.labels[1:-1] = signed.texts, signed.labels
+    return Chart(
+        kind="waterfall",
+        title=phrases.bridge_title.format(y=label),
+        x_label=cited.labels.header(x),
+        x_column=x,
+        y_label=label,
+        x_type="category",
+        x=[clipped_label(name) for name, _ in (start, *steps, end)],
+        series=[series],
+        evidence=cited.evidence,
+        note=" ".join(notes),
+        style=printer.style,
+    )
+
+
+def _bars(cited: Cited, x: str, y: str) -> list[_Bar]:
+    head = cited.result.head(MAX_POINTS, list(dict.fromkeys([x, y])))
+    values = heights(cited, y, cells(head[y]))
+    if all(value is None for value in values):
+        raise NoValue("Every value to draw is null.")
+    return [
+        (label_of(cited, x, name), value or 0) for name, value in zip(cells(head[x]), values, strict=True)
+    ]
+
+
+def _listed(cited: Cited, x: str, y: str) -> tuple[_Bar, list[_Bar], _Bar]:
+    """A last row that is the total already is not added to it again."""
+    bars = _bars(cited, x, y)
+    (name, last), before = bars[-1], math.fsum(value for _, value in bars[:-1])
+    if len(bars) > 2 and last and math.isclose(last, before, rel_tol=1e-6, abs_tol=1e-9):
+        return bars[0], bars[1:-1], bars[-1]
+    if bars[1:] and is_total([name]):
+        raise BadReference(f"The rows before {name} add up to {before:,.10g}, not to its {last:,.10g}.")
+    return bars[0], bars[1:], (cited.phrases.total, math.fsum([before, last]))
+
+
+def _explained(cited: Cited, x: str) -> tuple[_Bar, list[_Bar], _Bar]:
+    """A ratio's rows do not add up, though their contributions do."""
+    origin = cited.result.origin
+    if "contribution" in cited.result.schema.names:
+        whole = as_number(origin.fields.get("whole", {}).get("before"))
+        if whole is None:
+            raise BadReference("A ratio's waterfall takes the result of explain_change itself.")
+        start, steps = float(whole), _bars(cited, x, "contribution")
+    else:
+        start, steps = math.fsum(value for _, value in _bars(cited, x, "before")), _bars(cited, x, "change")
+    end = math.fsum([start, *(value for _, value in steps)])
+    return (cited.labels.header("before"), start), steps, (cited.labels.header("after"), end)

@@ -1,0 +1,76 @@
+"""The words of headers, periods, tiles and charts, in English and Chinese."""
+
+from dataclasses import dataclass
+
+from tools.report.wording import Language
+
+
+@dataclass(frozen=True)
+class Phrases:
+    roles: dict[str, str]
+    """A metric's label, by how a column stands to it."""
+    in_period: str
+    metric: str
+    compared: dict[str, str]
+    """The heads of a table that has a row for each metric, by role."""
+    parts: dict[str, str]
+    """The columns of `explain_change`."""
+    grains: dict[str, str]
+    versus: str
+    versus_value: str
+    total: str
+    target: str
+    rest: str
+    whole: str
+    yes: str
+    no: str
+    bridge_title: str
+    merged_steps: str
+
+
+PHRASES: dict[Language, Phrases] = {
+    "en": Phrases(
+        roles={"before": "{} before", "change": "{} change", "growth": "{} growth"},
+        in_period="{label}, {period}",
+        metric="Metric",
+        compared={"": "Now", "before": "Before", "change": "Change", "growth": "Growth"},
+        parts={
+            "slice": "Segment", "before": "Before", "after": "After", "change": "Change",
+            "volume": "Volume effect", "price": "Price effect", "mix": "Mix effect", "rate": "Rate effect",
+            "share_before": "Share before", "share_after": "Share after", "contribution": "Contribution",
+        },
+        grains={"day": "Day", "week": "Week", "month": "Month", "quarter": "Quarter", "year": "Year"},
+        versus="vs {}",
+        versus_value=" ({})",
+        total="Total",
+        target="Target",
+        rest="All others",
+        whole="All",
+        yes="Yes",
+        no="No",
+        bridge_title="{y}: what changed",
+        merged_steps="The {count:,} smallest steps are merged.",
+    ),
+    "zh": Phrases(
+        roles={"before": "对比期{}", "change": "{}变化", "growth": "{}增长率"},
+        in_period="{label}（{period}）",
+        metric="指标",
+        compared={"": "本期", "before": "对比期", "change": "变化", "growth": "增长率"},
+        parts={
+            "slice": "细分", "before": "对比期", "after": "本期", "change": "变化",
+            "volume": "数量影响", "price": "价格影响", "mix": "结构影响", "rate": "比率影响",
+            "share_before": "对比期占比", "share_after": "本期占比", "contribution": "贡献",
+        },
+        grains={"day": "日期", "week": "周", "month": "月份", "quarter": "季度", "year": "年份"},
+        versus="较{}",
+        versus_value="（{}）",
+        total="合计",
+        target="目标",
+        rest="其他",
+        whole="全部",
+        yes="是",
+        no="否",
+        bridge_title="{y}的变化构成",
+        merged_steps="最小的 {count:,} 项已合并。",
+    ),
+}  # fmt: skip
