@@ -97,17 +97,22 @@ def shortened(text: str) -> str:
     return printable(clipped(text, LONGEST_CELL))
 
 
-def currency_sign(currency: str, language: Language) -> str:
+def is_a_currency_sign(unit: str) -> bool:
+    """As a file writes one that several currencies share: $, ¥ or kr."""
+    return unit.rstrip(".") == "kr" or any(unicodedata.category(each) == "Sc" for each in unit[-1:])
+
+
+def _currency_sign(currency: str, language: Language) -> str:
     symbol = get_currency_symbol(currency, language)
     return f"{symbol} " if symbol.isalpha() else symbol
 
 
 def style_of(shape: Format | None, language: Language) -> NumberStyle:
     shape = shape or Format()
-    prefix, suffix = currency_sign(shape.currency, language) if shape.currency else "", shape.unit
+    prefix, suffix = _currency_sign(shape.currency, language) if shape.currency else "", shape.unit
     if shape.is_percent:
         suffix = _POINTS[language] if shape.in_points else "%"
-    elif suffix and unicodedata.category(suffix[-1]) == "Sc":
+    elif is_a_currency_sign(suffix) and not suffix[0].islower():
         prefix, suffix = suffix, ""
     elif suffix[:1].isascii() and suffix[:1].isalpha():
         suffix = f" {suffix}"

@@ -178,7 +178,7 @@ def _drawn(
             if place in points.setdefault(series, {}):
                 raise BadReference(
                     f"Several rows have {ref.x}={places.x[place][:40]}. "
-"Sum them with sql_query, or add by=column."
+                    "Sum them with sql_query, or add by=column."
                 )
             points[series][place] = height
     if by and ref.kind in ("stacked", "area"):  # on top of its parts, a total would double them

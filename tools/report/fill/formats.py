@@ -5,7 +5,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from tools.report.check.language.units import unit_of
-from tools.report.display import currency_sign
+from tools.report.display import is_a_currency_sign
 from tools.report.fill.kinds import LARGEST_FRACTION, Kind, Kinds
 from tools.report.grammar.faults import BadReference
 from tools.report.grammar.filters import DECIMALS, Format
@@ -17,7 +17,7 @@ def settled(asked: Format | None, column: str, kind: Kind, kinds: Kinds) -> Form
     """The filters that were asked for, with what they leave unsaid taken from the column's kind."""
     shape = asked or Format()
     if kind.is_stated:
-        _check(shape, column, kind, kinds)
+        _check(shape, column, kind)
     elif shape.currency == "" and not kind.currency:
         if len(currency := unit_of(column).currency) != 3:
             raise BadReference(f"{column} does not name its currency. Give it, as in money:USD.")
@@ -36,7 +36,7 @@ def settled(asked: Format | None, column: str, kind: Kind, kinds: Kinds) -> Form
     elif kind.currency and not shape.is_percent:
         shape = replace(shape, currency=shape.currency or kind.currency)
     elif not (kind.is_percent or shape.is_percent or shape.currency):
-        shape = replace(shape, unit=kind.format)
+        shape = replace(shape, currency=None, unit=kind.format)
     shape = replace(shape, in_points=shape.is_percent and kind.is_percent and kind.is_gap)
     return None if shape == Format() else shape
 
@@ -47,19 +47,17 @@ def in_a_sentence(asked: Format | None, kind: Kind) -> Kind:
     return kind if kind.is_stated or wants_it else Kind(is_gap=kind.is_gap)
 
 
-def _check(shape: Format, column: str, kind: Kind, kinds: Kinds) -> None:
+def _check(shape: Format, column: str, kind: Kind) -> None:
     holds = {"percent": "fractions", "pct": "percentages"}.get(kind.format, f"amounts in {kind.format}")
     if shape.name == "percent" and kind.format == "pct":
         raise BadReference(_IN_PERCENT.format(column))
     if shape.is_percent and shape.name != kind.format:
         remedy = "Use percent." if kind.is_percent else "Compute a share or a growth in SQL."
         raise BadReference(f"{column} holds {holds}. {remedy}")
-    if shape.currency is None or (kind.currency and shape.currency in ("", kind.currency)):
-        return
-    # A file's "$1,200" is read as USD, but may be another dollar.
-    is_defined = (meaning := kinds.result.origin.meanings.get(column)) and meaning.label
-    signs = {currency_sign(code, "en").strip()[-1] for code in (shape.currency, kind.currency) if code}
-    if is_defined or not kind.currency or len(signs) > 1:
+    is_money = kind.currency or is_a_currency_sign(kind.format)
+    if shape.currency is not None and not (
+        is_money and shape.currency in ("", kind.currency or shape.currency)
+    ):
         raise BadReference(f"{column} holds {holds}, and prints so. Leave money out, or convert it in SQL.")
 
 

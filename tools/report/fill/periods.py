@@ -90,7 +90,7 @@ def _period_of(origin: Origin, names: Sequence[str]) -> Period:
     if len(chosen) > 2:
         raise BadReference(
             f"The result has {len(chosen)} dates. "
-f"Name one or two: {{{{period HANDLE {chosen[-2]} {chosen[-1]}}}}}."
+            f"Name one or two: {{{{period HANDLE {chosen[-2]} {chosen[-1]}}}}}."
         )
     start, end = dated[chosen[0]].start, dated[chosen[-1]].end
     queries = " ".join(each.sql or "" for each in (*origin.ancestors.values(), origin))

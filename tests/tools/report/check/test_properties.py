@@ -45,7 +45,7 @@ def test_checking_only_marks(grid, parts):
     runs = [Text(text=" ".join(words) + " ", bold=bool(n % 2)) for n, words in enumerate(parts)]
     text = plain(runs)
     source = Source(grid, Passages(1, [(text, "text", "", False)] * len(grid.prose), [], "a > 5", ""))
-    Checker(1, lambda _: source, lambda *_: set(), {}).mark([Piece(runs, {1})])
+    Checker(1, lambda _: source, lambda *_: set(), {}, lambda _: (None, "")).mark([Piece(runs, {1})])
     assert plain(runs) == text
 
 
