@@ -147,7 +147,7 @@ def _unformatted(number: Decimal, value: object) -> str:
 
 
 def _size(number: Decimal, value: object, shape: Format, language: Language) -> str:
-    shape = fitted(shape, [value]) if shape.is_percent or shape.currency else shape
+    shape = fitted(shape, [value]) if shape.is_percent or shape.currency or shape.unit else shape
     if shape.name == "compact":
         return _compact(number, shape.digits or 0, language)
     if shape.name:
@@ -170,8 +170,8 @@ def fitted(shape: Format, values: Sequence[object]) -> Format:
         return replace(
             shape, digits=_percent_decimals([n.scaleb(2 * (shape.name == "percent")) for n in numbers])
         )
-    if shape.currency:
-        return replace(shape, name="round", digits=_money_decimals(numbers, shape.currency))
+    if shape.currency or is_a_currency_sign(shape.unit):
+        return replace(shape, name="round", digits=_money_decimals(numbers, shape.currency or "USD"))
     digits = _decimals_for(numbers, any(isinstance(value, float) for value in values))
     # Beside 0.0447, 337,600.0000 would line up and say nothing more.
     return shape if digits > 2 and max(numbers) >= 1000 else replace(shape, name="round", digits=digits)
@@ -189,8 +189,8 @@ def _decimals_for(numbers: Sequence[Decimal], are_floats: bool) -> int:
 
 
 def _money_decimals(amounts: Sequence[Decimal], currency: str) -> int:
-    """None for whole amounts; else the currency's own, or more for an amount that would show as nothing."""
-    own = get_currency_precision(currency)
+    """The currency's own; none for whole amounts or a column of millions; more for what would show as 0."""
+    own = get_currency_precision(currency) * (len(amounts) < 2 or min(amounts) < 10**6)
     tiny = [_useful_decimals(each) for each in amounts if Decimal("1e-9") < each < Decimal("0.01")]
     return max(tiny, default=own if any(_round(each, own) != _round(each, 0) for each in amounts) else 0)
 

@@ -52,6 +52,8 @@ class Resolved:
     """What each sentence of commentary rests on."""
     dated: list[str]
     """In a replay, the sentences under which that has flipped."""
+    guesses: list[str]
+    """For the author: what was assumed about a column."""
 
 
 def resolve(title: str, markdown: str, gathered: Gathered, zone: str, params: Mapping[str, str]) -> Resolved:
@@ -73,8 +75,7 @@ def resolve(title: str, markdown: str, gathered: Gathered, zone: str, params: Ma
         )
     literals = list(dict.fromkeys(text for each in fillings.values() for text in _literals(each)))
     untraced = list(dict.fromkeys([*checker.untraced, *literals]))
-    step_of = {handle: name for name, handle in (gathered.steps or {}).items() if handle}
-    evidence = list_evidence(cited, step_of, gathered.tools, words, ZoneInfo(zone))
+    evidence = list_evidence(cited, gathered.step_of, gathered.tools, words, ZoneInfo(zone))
     figures = {
         f"{evidence[figure.evidence - 1].name}.{reference.cell}{reference.format or ''}": figure
         for typed, filling in fillings.items()
@@ -121,6 +122,10 @@ def resolve(title: str, markdown: str, gathered: Gathered, zone: str, params: Ma
         checker.doubtful,
         checker.footings,
         checker.dated,
+        [
+            f"{column} was taken to hold fractions, shown as percentages. If not, give it round or pct."
+            for column in dict.fromkeys(column for each in text.filler.cited for column in each.guessed)
+        ],
     )
 
 

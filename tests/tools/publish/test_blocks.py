@@ -15,6 +15,7 @@ SAMPLES = {
     m.Rule: m.Rule(),
     m.Table: table(["Name"], [["OfTable"]]),
     m.Chart: chart("bar", ["North"], {"revenue": [1.0]}, title="OfChart"),
+    m.Tiles: m.Tiles(tiles=[m.Tile(label="OfTiles", value=text("1")[0])]),
 }
 
 

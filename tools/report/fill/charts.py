@@ -82,9 +82,10 @@ def build_chart(ref: ChartRef, cited: Cited) -> Chart:
         dict.fromkeys(labels.metric(y) if _is_a_level(cited, y) else labels.header(y) for y in ys)
     )
     notes = [words.first_rows.format(shown=len(places.of_row), total=total)] * (len(places.of_row) < total)
+    along = [within_a_phrase(labels.header(name)) for name in filter(None, [x, by])]
     chart = Chart(
         kind=ref.kind,
-        title=words.chart_title.format(y=y_label, x=within_a_phrase(labels.header(x))),
+        title=words.chart_title.format(y=y_label, x=cited.phrases.both.format(*along) if by else along[0]),
         x_label=labels.header(x),
         x_column=x,
         y_label=y_label,

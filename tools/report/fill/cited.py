@@ -21,11 +21,16 @@ class Cited:
         self.result, self.evidence, self.made_up = result, evidence, gathered.made_up(result)
         self.language: Language = language
         self.words, self.phrases = WORDING[language], PHRASES[language]
+        self.guessed: dict[str, None] = {}
+        """The columns that were printed as percentages on a guess."""
         self.kinds = Kinds(result, gathered)
         self.labels = Labels(self.kinds, language)
 
     def shape(self, column: str, asked: Format | None, row: Mapping[str, object]) -> Format | None:
-        return settled(asked, column, self.kinds.of(column, row), self.kinds)
+        kind = self.kinds.of(column, row)
+        if kind.is_guessed and not (asked and asked.name):
+            self.guessed[column] = None
+        return settled(asked, column, kind, self.kinds)
 
     def asked(self, formats: Mapping[str, Format]) -> dict[str, Format]:
         """A table's or a chart's filters, by column. No sentence is there to be marked for a wrong one."""

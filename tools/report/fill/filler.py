@@ -17,7 +17,7 @@ from tools.report.fill.formats import in_a_sentence, settled
 from tools.report.fill.periods import in_words, period_named
 from tools.report.fill.sources import rows_checked, source_of
 from tools.report.fill.tables import build_table
-from tools.report.fill.tiles import Picked, build_tile, tile_format
+from tools.report.fill.tiles import Picked, build_tile, tile_shape
 from tools.report.gathered import Gathered
 from tools.report.grammar.faults import BadReference, NoValue
 from tools.report.grammar.filters import Format
@@ -126,7 +126,9 @@ class Filler:
         found = self._cells[ref.result][ref]
         if isinstance(found, BadReference):
             raise found
-        return Picked(cited, column_named(cited.result, ref.column), found)
+        column = column_named(cited.result, ref.column)
+        self._gathered.require_filled(cited.result, column)
+        return Picked(cited, column, found)
 
     def _tile(self, ref: TileRef) -> Tiles:
         now, versus = self._pick(ref.value), ref.versus
@@ -134,13 +136,10 @@ class Filler:
         family = now.cited.labels.family(now.column)
         if not versus and family.get("") == now.column and family.get("before") in now.found.cells:
             versus, then = replace(ref.value, column=family["before"]), replace(now, column=family["before"])
-        asked, base = tile_format(now, ref.value.format), None
+        shape, base = tile_shape(ref, now, then), None
         if versus and then:
-            kind = then.cited.kinds.of(then.column, then.found.cells)
-            shape = then.shape(Format(sign="signed")) if kind.is_change else now.shape(asked)
-            base = self._figure(versus, then, shape)
-        value = self._figure(ref.value, now, now.shape(asked))
-        return Tiles(tiles=[build_tile(ref, now, value, then, base)])
+            base = self._figure(versus, then, then.shape(Format(sign="signed")) if then.is_a_change else shape)
+        return Tiles(tiles=[build_tile(ref, now, self._figure(ref.value, now, shape), then, base)])
 
     def _figure(self, ref: FigureRef, picked: Picked, shape: Format | None) -> Run:
         cited, column, found, value = picked.cited, picked.column, picked.found, picked.value

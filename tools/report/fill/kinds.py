@@ -44,6 +44,8 @@ class Kind:
     """As in `Meaning`."""
     is_stated: bool = False
     is_change: bool = False
+    is_guessed: bool = False
+    """Taken for a fraction on the word of its name and size alone."""
     is_gap: bool = False
     """A difference, so that one of percentages is in points."""
 
@@ -58,7 +60,7 @@ class Kind:
 
 def kind_meant(meaning: Meaning) -> Kind:
     written = meaning.format or ("percent" if meaning.role == "growth" else "")
-    return Kind(written, bool(written), meaning.role in ("change", "growth"), meaning.role == "change")
+    return Kind(written, bool(written), meaning.role in ("change", "growth"), is_gap=meaning.role == "change")
 
 
 class Kinds:
@@ -72,7 +74,7 @@ class Kinds:
         """In a table of metrics, a column that has no unit of its own takes its row's."""
         own, metric = self.of_column(column), self.metrics.get(str(row.get(self.label_column)))
         if metric and self.goes_by_row(column):
-            return replace(own, format=metric.format, is_stated=metric.is_stated)
+            return replace(own, format=metric.format, is_stated=metric.is_stated, is_guessed=metric.is_guessed)
         return own
 
     def goes_by_row(self, column: str) -> bool:
@@ -105,7 +107,8 @@ class Kinds:
         for row, label in enumerate(map(str, self.sample(column))):
             numbers = [number for name in levels if (number := as_number(self.sample(name)[row]))]
             meaning = meanings[label]
-            kinds[label] = kind_meant(meaning) if meaning else Kind(_format_named(label, numbers, "", True))
+            written = _format_named(label, numbers, "", is_a_row=True)
+            kinds[label] = kind_meant(meaning) if meaning else Kind(written, is_guessed=written == "percent")
         is_named = _OF_METRICS.search(column) or any(meanings.values()) or self._selected
         return kinds if is_named else {}
 
@@ -123,6 +126,8 @@ class Kinds:
             unit_of(column),
             names_a_change(spaced(column)) or bool(_A_GAP.search(spaced(column))),
         )
+        if self.made_as(column) == "percent" and self._is_a_growth(column):
+            return Kind("percent", is_change=True)
         if not (unit.percent or unit.ratio or is_change):
             return Kind(_format_named(column, [], ""))
         numbers = [number for value in self.sample(column) if (number := as_number(value))]
@@ -130,7 +135,9 @@ class Kinds:
         if made == "amount" and is_change:
             return Kind(base.format or _format_named(column, [], ""), is_change=True, is_gap=True)
         written = made if made in ("percent", "pct") else _format_named(column, numbers, self.made_as(column))
-        return Kind(written, is_change=is_change and (bool(made) or min(numbers, default=0) < 0))
+        is_signed = is_change and (bool(made) or min(numbers, default=0) < 0)
+        is_guessed = written == "percent" and not (made or self.made_as(column))
+        return Kind(written, is_change=is_signed, is_guessed=is_guessed)
 
     @cached_property
     def _numeric(self) -> list[str]:
@@ -170,11 +177,24 @@ class Kinds:
                 continue
         return trees
 
+    def _expressions(self, column: str) -> Iterator[exp.Expr]:
+        aliases = (alias for tree in self._queries for alias in tree.find_all(exp.Alias))
+        return (alias.this for alias in aliases if alias.alias.lower() == column.lower())
+
+    def _is_a_growth(self, column: str) -> bool:
+        """Whether its query computes it as a / b - 1, or (a - b) / b, whatever its name."""
+        for tree in self._expressions(column):
+            while isinstance(tree, exp.Round | exp.Paren | exp.Cast):
+                tree = tree.this
+            if isinstance(tree, exp.Sub):
+                return isinstance(tree.left.unnest(), exp.Div) and as_number(tree.right.name) == 1
+            if isinstance(tree, exp.Div) and isinstance(gap := tree.left.unnest(), exp.Sub):
+                return gap.right in list(tree.right.walk())
+        return False
+
     def _made_as(self, column: str) -> Made:
         """What the query that computed the column shows it to be."""
-        for alias in (alias for tree in self._queries for alias in tree.find_all(exp.Alias)):
-            if alias.alias.lower() != column.lower():
-                continue
+        for alias in self._expressions(column):
             by_100 = {type(n.parent) for n in alias.find_all(exp.Literal) if as_number(n.this) == 100}
             if exp.Mul in by_100 and exp.Div not in by_100:
                 return "pct"

@@ -64,14 +64,17 @@ class Labels:
         found = {
             self.meaning(name).role: name for name in self._labelled if self.meaning(name).label == label
         }
-        return found if column in found.values() else {}
+        return found if label and column in found.values() else {}
 
     def metric(self, column: str) -> str:
         """What it measures, whatever the period."""
         if column in self._labelled:
             return self._in_language(self.meaning(column), column)
         grain = self.grain(column) if column == "period" else ""
-        return self._phrases.grains.get(grain) or name_in_words(column)
+        # Each amount has its currency's sign, so the name can do without it.
+        bare = CURRENCY_AT_END.sub("", spaced(column)).strip() if self._kinds.of_column(column).currency else ""
+        is_a_suffix = bare and bare != spaced(column) and re.fullmatch(r"\w+", column)
+        return self._phrases.grains.get(grain) or name_in_words(bare.replace(" ", "_") if is_a_suffix else column)
 
     def header(self, column: str) -> str:
         role, label = self.meaning(column).role, self.metric(column)
@@ -162,4 +165,4 @@ class Labels:
         """The columns whose labels tell them apart."""
         meanings = {name: self.meaning(name) for name in self._names[:MOST_COLUMNS]}
         uses = Counter((meaning.label, meaning.role) for meaning in meanings.values())
-        return [name for name, each in meanings.items() if each.label and uses[each.label, each.role] == 1]
+        return [name for name, each in meanings.items() if uses[each.label, each.role] == 1 and each.label or (each.aliases and not each.label)]

@@ -77,7 +77,9 @@ def _column(
         alike = [each for each in names if cited.kinds.goes_by_row(each)]
         shapes = [_shape(cited, name, None, row, [row[each] for each in alike]) for row in rows]
     else:
-        shapes = [_shape(cited, name, asked, {}, [row[name] for row in rows])] * len(rows)
+        amounts = [each for role, each in cited.labels.family(name).items() if role != "growth"]
+        alike = [each for each in amounts if each in names] if name in amounts else [name]
+        shapes = [_shape(cited, name, asked, {}, [row[each] for row in rows for each in alike])] * len(rows)
     return [
         _cell(cited, name, row[name], shape, bool(asked)) for row, shape in zip(rows, shapes, strict=True)
     ]

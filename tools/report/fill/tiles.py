@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from tools.report.display import as_number, display, exact
+from tools.report.display import as_number, display, exact, fitted, names_things
 from tools.report.fill.cells import Found
 from tools.report.fill.cited import Cited
 from tools.report.fill.labels import within_a_phrase
@@ -28,14 +28,23 @@ class Picked:
     def shape(self, asked: Format | None) -> Format | None:
         return self.cited.shape(self.column, asked, self.found.cells)
 
+    @property
+    def is_a_change(self) -> bool:
+        return self.cited.kinds.of_column(self.column).is_change
 
-def tile_format(picked: Picked, asked: Format | None) -> Format | None:
-    """A tile has room for about ten characters."""
-    size, shape = abs(as_number(picked.value) or Decimal(0)), picked.shape(asked) or Format()
+
+def tile_shape(ref: TileRef, now: Picked, then: Picked | None) -> Format | None:
+    """For both of its figures. A tile has room for about ten characters."""
+    size, shape = abs(as_number(now.value) or Decimal(0)), now.shape(ref.value.format)
+    if not shape and (not size or isinstance(now.value, str) or names_things(now.column)):
+        return None
+    shape = shape or Format()
+    if now.is_a_change and not shape.sign:
+        shape = replace(shape, sign="signed")
     if shape.name or size < 10**5:
-        return asked
+        return fitted(shape, [now.value, then.value if then and not then.is_a_change else None])
     name = "compact" if size >= 10**7 else "round"
-    return replace(asked or Format(), name=name, digits=DECIMALS[name])
+    return replace(shape, name=name, digits=DECIMALS[name])
 
 
 def build_tile(ref: TileRef, now: Picked, value: Run, then: Picked | None, base: Run | None) -> Tile:
@@ -50,7 +59,7 @@ def build_tile(ref: TileRef, now: Picked, value: Run, then: Picked | None, base:
     tile = Tile(label=label, value=value)
     if not (then and base):
         return tile
-    if then.cited.kinds.of_column(then.column).is_change:
+    if then.is_a_change and not now.is_a_change:
         tile.change = [base]
         against = then.cited.labels.period("before", short=False)
         tile.versus = [Text(text=now.cited.phrases.versus.format(against))] * bool(against)
@@ -97,7 +106,7 @@ def _change(
         )
     if later is None or earlier is None:
         return [], None
-    shape = replace(now.shape(tile_format(now, ref.value.format)) or Format(), sign="signed")
+    shape = replace(tile_shape(ref, now, then) or Format(), sign="signed")
     first, second = (run.cell if isinstance(run, Figure) else run.text for run in (value, base))
     if shape.is_percent or earlier <= 0 or later < 0:
         role, move, formula = "change", later - earlier, f"{first} − {second}"

@@ -24,6 +24,7 @@ class Phrases:
     whole: str
     yes: str
     no: str
+    both: str
     bridge_title: str
     merged_steps: str
 
@@ -48,6 +49,7 @@ PHRASES: dict[Language, Phrases] = {
         whole="All",
         yes="Yes",
         no="No",
+        both="{} and {}",
         bridge_title="{y}: what changed",
         merged_steps="The {count:,} smallest steps are merged.",
     ),
@@ -70,6 +72,7 @@ PHRASES: dict[Language, Phrases] = {
         whole="全部",
         yes="是",
         no="否",
+        both="{}和{}",
         bridge_title="{y}的变化构成",
         merged_steps="最小的 {count:,} 项已合并。",
     ),
