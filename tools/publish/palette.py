@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tools.report.model import QUIET_MARKS, Chart, Citation, Figure, Link, Run, Tile, mark_of
+from tools.report.model import QUIET_MARKS, Chart, Citation, Figure, Link, Run, Tile, is_the_rest, mark_of
 
 INK = "#1b2430"
 MUTED = "#5b6675"
@@ -45,7 +45,8 @@ def series_colours(chart: Chart, own: Sequence[str] = ()) -> list[str]:
     colours = list(dict.fromkeys([*own, *SERIES[len(own) :], *SERIES]))
     if chart.highlight and len(names) > 1:
         return [colours[0] if name == chart.highlight else FADED for name in names]
-    return [colours[n % len(colours)] for n in range(len(names))]
+    chosen = [colours[n % len(colours)] for n in range(len(names))]
+    return [*chosen[:-1], SERIES[-1]] if names[1:] and is_the_rest(names[-1]) else chosen
 
 
 def bar_colours(chart: Chart, own: Sequence[str] = ()) -> list[str]:

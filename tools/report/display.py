@@ -19,7 +19,7 @@ from tools.report.wording import WORDING, Language
 
 LONGEST_CELL = 2000
 _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)  # room for any double, and any exact decimal
-_UNITS: dict[Language, tuple[tuple[int, str], ...]] = {
+UNITS: dict[Language, tuple[tuple[int, str], ...]] = {
     "en": ((0, ""), (3, "K"), (6, "M"), (9, "B"), (12, "T")),
     "zh": ((0, ""), (4, "万"), (8, "亿"), (12, "万亿")),
 }
@@ -121,7 +121,13 @@ def style_of(shape: Format | None, language: Language) -> NumberStyle:
 
 
 def short(
-    value: float, style: NumberStyle, language: Language, largest: float = 0, *, signed: bool = False
+    value: float,
+    style: NumberStyle,
+    language: Language,
+    largest: float = 0,
+    *,
+    signed: bool = False,
+    digits: int = 1,
 ) -> str:
     """In few characters, to stand on a chart among values up to `largest`."""
     number = (as_number(value) or Decimal(0)).scaleb(2 * style.is_fraction)
@@ -129,8 +135,8 @@ def short(
     most = max(float(size), largest * 100**style.is_fraction)
     if size >= 10**16:
         text = f"{size:.3g}"
-    elif most >= 10_000 and size >= 10 ** _UNITS[language][1][0]:
-        text = _compact(size, 1, language)
+    elif most >= 10_000 and size >= 10 ** UNITS[language][1][0]:
+        text = _compact(size, digits, language, is_padded=True)
     elif most >= 1000 and size >= 10:
         text = _fixed(size, 0)
     elif style.decimals is not None:
@@ -227,11 +233,11 @@ def _fixed(number: Decimal, digits: int) -> str:
     return f"{rounded if rounded else rounded.copy_abs():,f}"
 
 
-def _compact(number: Decimal, digits: int, language: Language) -> str:
+def _compact(number: Decimal, digits: int, language: Language, *, is_padded: bool = False) -> str:
     # The unit is chosen after rounding, so 999,999 is 1M and not 1,000K.
-    (power, unit), *larger = _UNITS[language]
+    (power, unit), *larger = UNITS[language]
     while larger and abs(_round(number.scaleb(-power), digits)) >= 10 ** (larger[0][0] - power):
         power, unit = larger.pop(0)
     scaled = number.scaleb(-power, _WIDE)
     text = _fixed(scaled, _useful_decimals(scaled) if abs(scaled) < 1 else digits).replace(",", "")
-    return (text.rstrip("0").rstrip(".") if "." in text else text) + unit
+    return (text.rstrip("0").rstrip(".") if "." in text and not is_padded else text) + unit

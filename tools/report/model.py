@@ -167,6 +167,11 @@ class Series(BaseModel):
         return self.texts or ["" if value is None else f"{value:,.10g}" for value in self.values]
 
 
+def is_the_rest(name: str) -> bool:
+    """Such a series or slice goes last, in grey."""
+    return name.casefold() in ("other", "others", "all others", "其他", "其它")
+
+
 class Rich(BaseModel):
     """A block that not every format can draw."""
 
@@ -193,6 +198,7 @@ class Chart(Rich):
     evidence: int
     note: str = ""
     x_column: str = ""
+    names: list[str] = []  # what each point of a scatter is
     style: NumberStyle = NumberStyle()
     x_style: NumberStyle = NumberStyle()  # where x is a number
     target: Series | None = None  # a line over the bars, on their scale

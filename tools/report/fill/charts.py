@@ -18,7 +18,7 @@ from tools.report.fill.timeline import NUMBERED, as_moment, grain_named, in_time
 from tools.report.fill.waterfall import build_waterfall
 from tools.report.grammar.faults import SAY_SO, BadReference, NoValue
 from tools.report.grammar.references import ChartRef
-from tools.report.model import Chart
+from tools.report.model import Chart, is_the_rest
 from tools.results.values import cells
 
 MAX_SERIES = 12
@@ -50,7 +50,10 @@ def build_chart(ref: ChartRef, cited: Cited) -> Chart:
     line = column_named(result, ref.line) if ref.line and proposed is None else ""
     if ref.kind == "pie" and total > MAX_POINTS:
         raise BadReference(f"A pie needs every row, and there are {total}. Group them with sql_query.")
-    head = result.head(MAX_POINTS, list(dict.fromkeys(filter(None, [x, by, line, *ys]))))
+    named = (
+        cited.kinds.label_column if ref.kind == "scatter" and cited.kinds.label_column not in (x, by) else ""
+    )
+    head = result.head(MAX_POINTS, list(dict.fromkeys(filter(None, [x, by, line, *ys, named]))))
     columns = {name: cells(head[name]) for name in head.column_names}
     places = _places(ref, cited, x, columns[x])
     drawn = _drawn(ref, cited, columns, places)
@@ -83,11 +86,13 @@ def build_chart(ref: ChartRef, cited: Cited) -> Chart:
     )
     notes = [words.first_rows.format(shown=len(places.of_row), total=total)] * (len(places.of_row) < total)
     along = [within_a_phrase(labels.header(name)) for name in filter(None, [x, by])]
+    title = words.chart_title.format(y=y_label, x=cited.phrases.both.format(*along) if by else along[0])
     chart = Chart(
         kind=ref.kind,
-        title=words.chart_title.format(y=y_label, x=cited.phrases.both.format(*along) if by else along[0]),
+        title=title[0].upper() + title[1:],
         x_label=labels.header(x),
         x_column=x,
+        names=[clipped_label(label_of(cited, named, columns[named][n])) for n in places.of_row if named],
         y_label=y_label,
         by_label=by and labels.header(by),
         x_type=places.axis,
@@ -194,7 +199,8 @@ def _drawn(
         )
     if all(value is None for at in points.values() for value in at.values()):
         raise NoValue("Every value to draw is null.")
-    return [(*series, [at.get(place) for place in range(len(places.x))]) for series, at in points.items()]
+    ordered = sorted(points, key=lambda series: is_the_rest(series[0]))
+    return [(*series, [points[series].get(place) for place in range(len(places.x))]) for series in ordered]
 
 
 def _sliced(labels: list[str], values: _Values, other: str) -> tuple[list[str], _Values]:

@@ -138,7 +138,9 @@ class Filler:
             versus, then = replace(ref.value, column=family["before"]), replace(now, column=family["before"])
         shape, base = tile_shape(ref, now, then), None
         if versus and then:
-            base = self._figure(versus, then, then.shape(Format(sign="signed")) if then.is_a_change else shape)
+            base = self._figure(
+                versus, then, then.shape(Format(sign="signed")) if then.is_a_change else shape
+            )
         return Tiles(tiles=[build_tile(ref, now, self._figure(ref.value, now, shape), then, base)])
 
     def _figure(self, ref: FigureRef, picked: Picked, shape: Format | None) -> Run:

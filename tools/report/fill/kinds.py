@@ -74,7 +74,9 @@ class Kinds:
         """In a table of metrics, a column that has no unit of its own takes its row's."""
         own, metric = self.of_column(column), self.metrics.get(str(row.get(self.label_column)))
         if metric and self.goes_by_row(column):
-            return replace(own, format=metric.format, is_stated=metric.is_stated, is_guessed=metric.is_guessed)
+            return replace(
+                own, format=metric.format, is_stated=metric.is_stated, is_guessed=metric.is_guessed
+            )
         return own
 
     def goes_by_row(self, column: str) -> bool:

@@ -72,9 +72,13 @@ class Labels:
             return self._in_language(self.meaning(column), column)
         grain = self.grain(column) if column == "period" else ""
         # Each amount has its currency's sign, so the name can do without it.
-        bare = CURRENCY_AT_END.sub("", spaced(column)).strip() if self._kinds.of_column(column).currency else ""
+        bare = (
+            CURRENCY_AT_END.sub("", spaced(column)).strip() if self._kinds.of_column(column).currency else ""
+        )
         is_a_suffix = bare and bare != spaced(column) and re.fullmatch(r"\w+", column)
-        return self._phrases.grains.get(grain) or name_in_words(bare.replace(" ", "_") if is_a_suffix else column)
+        return self._phrases.grains.get(grain) or name_in_words(
+            bare.replace(" ", "_") if is_a_suffix else column
+        )
 
     def header(self, column: str) -> str:
         role, label = self.meaning(column).role, self.metric(column)
@@ -83,8 +87,9 @@ class Labels:
             return period or self._phrases.parts[column]
         if column not in self._labelled:
             return label
-        if "before" in self.family(column) and role in ("", "before") and self.period(role):
-            return self._phrases.in_period.format(label=label, period=self.period(role))
+        if "before" in self.family(column) and role in self.periods:
+            period = in_words(self.periods[role], self._language, short=True)
+            return self._phrases.in_period.format(label=label, period=period)
         return self._phrases.roles.get(role, "{}").format(label)
 
     def period(self, role: str, *, short: bool = True) -> str:
@@ -165,4 +170,8 @@ class Labels:
         """The columns whose labels tell them apart."""
         meanings = {name: self.meaning(name) for name in self._names[:MOST_COLUMNS]}
         uses = Counter((meaning.label, meaning.role) for meaning in meanings.values())
-        return [name for name, each in meanings.items() if uses[each.label, each.role] == 1 and each.label or (each.aliases and not each.label)]
+        return [
+            name
+            for name, each in meanings.items()
+            if (uses[each.label, each.role] == 1 and each.label) or (each.aliases and not each.label)
+        ]

@@ -50,7 +50,13 @@ class Printer:
         self.style = style_of(self._shape, language)
 
     def series(
-        self, name: str, values: Sequence[float | None], column: str = "", *, signed: bool = False
+        self,
+        name: str,
+        values: Sequence[float | None],
+        column: str = "",
+        *,
+        signed: bool = False,
+        digits: int = 1,
     ) -> Series:
         shape, language = replace(self._shape, sign="signed" * signed), self._language
         return Series(
@@ -59,7 +65,9 @@ class Printer:
             values=list(values),
             texts=["" if value is None else display(value, "", shape, language) for value in values],
             labels=[
-                "" if value is None else short(value, self.style, language, self._largest, signed=signed)
+                ""
+                if value is None
+                else short(value, self.style, language, self._largest, signed=signed, digits=digits)
                 for value in values
             ],
         )

@@ -38,7 +38,7 @@ def build_waterfall(ref: ChartRef, cited: Cited) -> Chart:
     values = [value for _, value in (start, *steps, end)]
     shape, label = cited.shape(y, cited.asked(ref.formats).get(y), {}), cited.labels.metric(y)
     printer = Printer(shape, values, cited.language)
-    series = printer.series(label, values, y)
+    series = printer.series(label, values, y, digits=2)  # its two levels are often close
     moves = Printer(shape and replace(shape, in_points=True), values, cited.language)
     signed = moves.series(label, values[1:-1], signed=True)
     series.texts[1:-1], series.labels[1:-1] = signed.texts, signed.labels

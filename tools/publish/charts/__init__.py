@@ -1,0 +1,41 @@
+"""Draws a chart as SVG, through Vega-Lite.
+
+Each value's mark has `data-point`, and says the value in its `aria-label` and `<title>`.
+"""
+
+import re
+from collections.abc import Sequence
+
+from tools.publish.charts.bars import draw_bars, floor_of, lies_flat
+from tools.publish.charts.canvas import NARROW, WIDE, Canvas, values
+from tools.publish.charts.pie import draw_pie
+from tools.publish.charts.plots import draw_plot
+from tools.publish.charts.times import time_pattern, times_of, x_labels
+from tools.publish.engine import ENGINE
+from tools.report.model import Chart
+from tools.report.wording import Language
+
+__all__ = [
+    "NARROW",
+    "WIDE",
+    "draw",
+    "floor_of",
+    "lies_flat",
+    "time_pattern",
+    "times_of",
+    "values",
+    "x_labels",
+]
+
+_DRAWERS = {"bar": draw_bars, "stacked": draw_bars, "waterfall": draw_bars, "pie": draw_pie}
+_POINT = re.compile(r'<path aria-label="([^"]*)"([^<>]*)/>')
+
+
+def draw(
+    chart: Chart, language: Language, width: int = WIDE, colours: Sequence[str] = (), font: str = ""
+) -> str:
+    """`colours` and `font` are a company's own."""
+    canvas = Canvas(chart, language, width, colours)
+    _DRAWERS.get(chart.kind, draw_plot)(canvas)
+    svg: str = ENGINE.call("vegalite_to_svg", canvas.spec(font), allowed_base_urls=[])
+    return _POINT.sub(r'<path data-point="" aria-label="\1"\2><title>\1</title></path>', svg)

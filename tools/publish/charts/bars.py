@@ -1,0 +1,272 @@
+"""Bars, stacked bars and waterfalls: upright, or lying flat where their names need the room."""
+
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+from tools.publish.charts.canvas import LINE, SIZE, WIDE, Canvas, Scale, Spec, Symbol, pixels, wrapped
+from tools.publish.charts.times import label_the_foot, runs_in_time
+from tools.publish.colours import ink_on
+from tools.publish.measure import longest_word
+from tools.publish.palette import INK, MUTED, RULE, bar_colours, series_colours
+from tools.report.model import Chart
+
+_AXIS = 50  # about the width of the values' labels
+_THICKEST = 72
+_SMALL = 10.5
+
+
+@dataclass(frozen=True)
+class _Bar:
+    place: int
+    lane: int
+    """Among the bars that stand side by side in its place."""
+    start: float
+    end: float
+    colour: str
+    label: str
+    said: str
+
+
+@dataclass
+class _End:
+    """A bar, or a whole stack, with the label that stands at its end."""
+
+    place: int
+    lane: int
+    low: float
+    high: float
+    label: str
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """The bars follow one another `along` one channel, in pixels, and grow `across` the other."""
+
+    along: str
+    across: str
+    middles: list[float]
+    thick: float
+    lanes: int
+    per_unit: float
+
+    def middle(self, place: int, lane: int) -> float:
+        return self.middles[place] + self.thick * (lane - (self.lanes - 1) / 2)
+
+    def between(self, first: float, last: float, start: float, end: float) -> Spec:
+        return {self.along: first, f"{self.along}2": last, self.across: start, f"{self.across}2": end}
+
+
+def lies_flat(chart: Chart, width: int = WIDE) -> bool:
+    """Whether bars run sideways, as their names or values would not fit side by side. Time runs across."""
+    if chart.kind not in ("bar", "stacked", "waterfall") or (
+        runs_in_time(chart) and chart.kind != "waterfall"
+    ):
+        return False
+    room = (width - _AXIS) / max(len(chart.x), 1) - 8
+    widest = max((pixels(label, _SMALL) for each in chart.series for label in each.labels), default=0)
+    return widest * _lanes(chart) > room + 4 or any(
+        longest_word(x) * SIZE > room or len(wrapped(x, room, 3)) > 2 for x in chart.x
+    )
+
+
+def floor_of(chart: Chart) -> float:
+    """Where a waterfall's scale starts: above zero if its steps would otherwise be too small to see."""
+    levels = [end for _, end in chart.spans()] if chart.kind == "waterfall" else [0]
+    low, high = min(levels), max(levels)
+    return low - (high - low) * 0.6 if 0.75 * high < low < high else 0
+
+
+def draw_bars(canvas: Canvas) -> None:
+    chart, bars = canvas.chart, _bars(canvas)
+    entries: list[tuple[str, str, Symbol]] = []
+    if chart.series[1:] or chart.by_label:
+        colours = series_colours(chart, canvas.colours)
+        entries = [(each.name, colour, "square") for each, colour in zip(chart.series, colours, strict=True)]
+    canvas.name_the_values()
+    if chart.target:
+        entries = entries or [(chart.series[0].name, series_colours(chart, canvas.colours)[0], "square")]
+        entries.append((target_name(chart), INK, "stroke"))
+    canvas.legend(entries)
+    targets = [value for value in (chart.target.values if chart.target else ()) if value is not None]
+    numbers = [floor_of(chart), *targets, *(end for bar in bars for end in (bar.start, bar.end))]
+    scale = Scale(min(numbers), max(numbers) if max(numbers) > min(numbers) else 1)
+    (_flat if lies_flat(chart, canvas.width) else _upright)(canvas, bars, scale)
+
+
+def target_name(chart: Chart) -> str:
+    """With its value, if it has just one."""
+    assert chart.target
+    texts = set(chart.target.texts) - {""}
+    return f"{chart.target.name} {texts.pop()}" if len(texts) == 1 else chart.target.name
+
+
+def _lanes(chart: Chart) -> int:
+    return len(chart.series) if chart.kind == "bar" else 1
+
+
+def _bars(canvas: Canvas) -> list[_Bar]:
+    chart, bars = canvas.chart, []
+    floor, spans = floor_of(chart), chart.spans() if chart.kind == "waterfall" else []
+    own, each_bar = (
+        series_colours(chart, canvas.colours),
+        [] if chart.series[1:] else bar_colours(chart, canvas.colours),
+    )
+    reached: dict[tuple[int, bool], float] = {}
+    for n, series in enumerate(chart.series):
+        for place, (value, label, text) in enumerate(
+            zip(series.values, canvas.labels(series), series.printed(), strict=True)
+        ):
+            if value is None:
+                continue
+            start = reached.get((place, value < 0), 0) if chart.kind == "stacked" else 0
+            reached[place, value < 0] = end = start + value
+            if spans:
+                start, end = spans[place][0] or floor, spans[place][1]
+            beside = [
+                f"{each.name}: {each.texts[place]}"
+                for each in (chart.totals, chart.target)
+                if each and each.texts[place]
+            ]
+            said = "\n".join([chart.x[place], f"{series.name}: {text}", *beside])
+            colour = each_bar[place] if each_bar else own[n]
+            bars.append(_Bar(place, n % _lanes(chart), start, end, colour, label, said))
+    return bars
+
+
+def _ends(canvas: Canvas, bars: list[_Bar]) -> list[_End]:
+    totals = canvas.chart.totals
+    if not totals:
+        return [_End(b.place, b.lane, min(b.start, b.end), max(b.start, b.end), b.label) for b in bars]
+    reach = [[0, *(bar.end for bar in bars if bar.place == place)] for place in range(len(totals.labels))]
+    return [_End(n, 0, min(reach[n]), max(reach[n]), label) for n, label in enumerate(totals.labels) if label]
+
+
+def _upright(canvas: Canvas, bars: list[_Bar], scale: Scale) -> None:
+    chart, lanes, ends = canvas.chart, _lanes(canvas.chart), _ends(canvas, bars)
+    if not floor_of(chart):  # a scale that is cut is not shown
+        numbers = [scale.low, scale.high, *(bar.end for bar in bars)]
+        scale.axis, canvas.left = canvas.value_axis(numbers, chart.style)
+    if scale.low < 0:
+        scale.low -= (scale.high - scale.low) * 0.09  # room for a label under the lowest bar
+    canvas.y, canvas.top, step = scale, 20, canvas.inner / len(chart.x)
+    thick = min(step * (0.8 if lanes > 1 else 0.7) / lanes, _THICKEST)
+    middles = [step * (n + 0.5) for n in range(len(chart.x))]
+    layout = _Layout("x", "y", middles, thick, lanes, canvas.height / (scale.high - scale.low))
+
+    room = (step if lanes == 1 else thick) - 1
+    size = next((size for size in (SIZE, _SMALL) if all(pixels(end.label, size) <= room for end in ends)), 0)
+    if not size:  # the highlighted bar, or else the highest, speaks for all
+        chosen = [end for end in ends if chart.x[end.place] == chart.highlight]
+        ends, size = chosen or [max(ends, key=lambda end: end.high)], SIZE
+    labels, grounds = [], []
+    for end in ends:
+        at, way = (end.low, -1) if end.low < 0 >= end.high else (end.high, 1)
+        target = chart.target.values[end.place] if chart.target else None
+        if target is not None and 0 < (target - at) * way * layout.per_unit < LINE + 3:
+            at = target
+        half, at = pixels(end.label, size) / 2, at + way * 9 / layout.per_unit
+        x = min(max(layout.middle(end.place, end.lane), half - 4), canvas.inner + canvas.right - half)
+        labels.append({"x": x, "y": at, "text": end.label})
+        grounds.append({"x": x - half, "x2": x + half, "y": at})
+    canvas.add("rule", grounds, stroke="white", strokeWidth=size)  # so that no grid line runs through a label
+    _add_bars(canvas, bars, layout)
+    canvas.add("rule", [{"x": 0, "x2": canvas.inner, "y": floor_of(chart)}], stroke=MUTED)
+    _add_steps(canvas, bars, layout)
+    is_level = chart.target and len(set(chart.target.values)) == 1
+    _add_targets(canvas, layout, step / 2 if is_level else min(step / 2, thick * lanes / 2 + 6))
+    canvas.add("text", labels, baseline="middle", fontSize=size)
+    label_the_foot(canvas, middles)
+
+
+def _flat(canvas: Canvas, bars: list[_Bar], scale: Scale) -> None:
+    """A name stands beside its bar or, where that would take too many lines, above it."""
+    chart, lanes, ends = canvas.chart, _lanes(canvas.chart), _ends(canvas, bars)
+    if (target := chart.target) and lanes == 1:  # after the line, a value alone would pass for the target's
+        varies = len(set(target.values)) > 1
+        for end in (end for end in ends if varies and target.labels[end.place]):
+            end.label += f" / {target.labels[end.place]}"
+    beside = canvas.width * 0.36
+    are_above = any(len(wrapped(x, beside)) > (3 if canvas.width >= WIDE else 1) for x in chart.x)
+    names = [wrapped(x, canvas.width - 6 if are_above else beside) for x in chart.x]
+    canvas.left = 2 if are_above else max(pixels(line) for lines in names for line in lines) + 12
+    canvas.right, canvas.x = max(pixels(end.label) for end in ends) + 10, scale
+    thick = 18 if lanes == 1 else 14
+    group = thick * lanes
+    heights = [
+        LINE * len(each) + group + 12 if are_above else max(LINE * len(each), group) + 8 for each in names
+    ]
+    tops = [0, *accumulate(heights)]
+    middles = [bottom - 10 - group / 2 if are_above else (top + bottom) / 2 for top, bottom in pairwise(tops)]
+    canvas.height = tops[-1]
+    layout = _Layout("y", "x", middles, thick, lanes, canvas.inner / (scale.high - scale.low))
+
+    leaders = [{"x": scale.low, "x2": end.low, "y": layout.middle(end.place, end.lane)} for end in ends]
+    canvas.add("rule", leaders * (lanes == 1), stroke=RULE)
+    _add_bars(canvas, bars, layout)
+    reach = group / 2 + 3
+    zeros = [(at - reach, at + reach) for at in middles] if are_above else [(0, canvas.height)]
+    canvas.add("rule", [{"x": 0, "y": a, "y2": b} for a, b in zeros if not floor_of(chart)], stroke=MUTED)
+    _add_steps(canvas, bars, layout, are_linked=not are_above)
+    _add_targets(canvas, layout, reach)
+    labels = []
+    for end in ends:
+        goal = target.values[end.place] if target else None
+        is_in_the_way = goal is not None and 0 < (goal - end.high) * layout.per_unit < pixels(end.label) + 8
+        labels.append(
+            {
+                "x": goal if is_in_the_way else end.high,
+                "y": layout.middle(end.place, end.lane),
+                "text": end.label,
+            }
+        )
+    canvas.add("text", labels, align="left", baseline="middle", dx=5)
+    rows = [
+        {
+            "px": 0 if are_above else -8,
+            "y": tops[n] + 6 if are_above else middles[n] - LINE * (len(lines) - 1) / 2,
+            "text": lines,
+            "fontWeight": "bold" if chart.x[n] == chart.highlight else "normal",
+        }
+        for n, lines in enumerate(names)
+    ]
+    canvas.add("text", rows, align="left" if are_above else "right", baseline="middle")
+
+
+def _add_bars(canvas: Canvas, bars: list[_Bar], layout: _Layout) -> None:
+    """A stack's parts are labelled inside, where there is room."""
+    rows, inside, widest = [], [], max(pixels(bar.label, _SMALL) for bar in bars)
+    for bar in bars:
+        middle, length = layout.middle(bar.place, bar.lane), abs(bar.end - bar.start) * layout.per_unit
+        box = layout.between(middle - layout.thick / 2, middle + layout.thick / 2, bar.start, bar.end)
+        rows.append(box | {"fill": bar.colour, "description": bar.said})
+        is_upright = layout.along == "x"
+        fits = (
+            widest < layout.thick and length >= LINE if is_upright else pixels(bar.label, _SMALL) + 4 < length
+        )
+        if canvas.chart.totals and fits:
+            at = {layout.along: middle, layout.across: (bar.start + bar.end) / 2}
+            inside.append(at | {"text": bar.label, "fill": ink_on(bar.colour)})
+    canvas.add("rect", rows, **({"stroke": "white", "strokeWidth": 0.6} if canvas.chart.series[1:] else {}))
+    canvas.add("text", inside, baseline="middle", fontSize=_SMALL)
+
+
+def _add_steps(canvas: Canvas, bars: list[_Bar], layout: _Layout, *, are_linked: bool = True) -> None:
+    """Links a waterfall's bars, and shows that its levels are cut, if they are."""
+    if canvas.chart.kind != "waterfall":
+        return
+    half, floor = layout.thick / 2, floor_of(canvas.chart)
+    gaps = zip(pairwise(layout.middles), bars, strict=False)
+    links = [layout.between(a + half, b - half, bar.end, bar.end) for (a, b), bar in gaps]
+    canvas.add("rule", links * are_linked, stroke=MUTED)
+    low, high = floor + 8 / layout.per_unit, floor + 14 / layout.per_unit
+    cuts = [
+        layout.between(at - half - 2, at + half + 2, low, high)
+        for at in (layout.middles[0], layout.middles[-1])
+    ]
+    canvas.add("rule", cuts * bool(floor), stroke="white", strokeWidth=4)
+
+
+def _add_targets(canvas: Canvas, layout: _Layout, reach: float) -> None:
+    goals = zip(layout.middles, canvas.chart.target.values if canvas.chart.target else (), strict=False)
+    marks = [layout.between(at - reach, at + reach, goal, goal) for at, goal in goals if goal is not None]
+    canvas.add("rule", marks, stroke=INK, strokeWidth=2)

@@ -1,0 +1,187 @@
+"""A Vega-Lite spec, built up layer by layer, with margins that fit its words.
+
+Vega cannot wrap a label, so names and legends are text marks. They reach the spec only as data, never as
+field names, keys or expressions.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Literal
+
+from tools.publish.measure import ems, line_ends
+from tools.publish.palette import FONT, INK, MUTED, RULE
+from tools.report.display import UNITS, short
+from tools.report.model import Chart, NumberStyle, Series
+from tools.report.wording import Language
+
+Spec = dict[str, Any]
+Symbol = Literal["square", "stroke"]
+
+WIDE = 680
+NARROW = 340
+SIZE = 12  # of text, in pixels
+LINE = 15
+_BEYOND_UNITS = 1e16
+_POSITIONS = ("x", "x2", "y", "y2")
+_IN_PIXELS = {"px": "x", "py": "y"}
+
+
+@dataclass
+class Scale:
+    low: float
+    high: float
+    axis: Spec | None = None
+
+
+def values(chart: Chart) -> list[float]:
+    return [value for series in chart.series for value in series.values if value is not None]
+
+
+def pixels(text: str, size: float = SIZE) -> float:
+    return ems(text) * size
+
+
+def wrapped(text: str, width: float, most_lines: int = 4) -> list[str]:
+    """What does not fit goes from the middle, since long names often differ only at their end."""
+    text = " ".join(text.split())
+    shortened = (f"{text[:n]}…{text[-n:]}" for n in range(len(text) // 2 - 1, 0, -1))
+    for each in (text, *shortened):
+        if len(ends := line_ends(each, width / SIZE)) <= most_lines:
+            break
+    return [each[start:end].strip() for start, end in pairwise([0, *ends])]
+
+
+class Canvas:
+    """The plot's margins and height are in pixels. A scale that is not set counts pixels too."""
+
+    def __init__(self, chart: Chart, language: Language, width: int, colours: Sequence[str]) -> None:
+        self.chart, self.width, self.colours = chart, width, colours
+        self.language: Language = language
+        self.left, self.right, self.top, self.bottom = 2.0, 4.0, 4.0, 6.0
+        self.height = 230.0 if width >= WIDE else 200.0
+        self.x: Scale | None = None
+        self.y: Scale | None = None
+        self._layers: list[Spec] = []
+        self._header: list[Spec] = []
+        self._header_height = 0.0
+
+    @property
+    def inner(self) -> float:
+        return self.width - self.left - self.right
+
+    def labels(self, series: Series) -> list[str]:
+        """A report that release 0.1.0 stored has none of its own."""
+        style = self.chart.style
+        return series.labels or ["" if v is None else short(v, style, self.language) for v in series.values]
+
+    def add(self, mark: str, rows: Sequence[Spec], **look: object) -> None:
+        """A mark for each row. `x` and `y` are on the scales, `px` and `py` in pixels; the rest is looks."""
+        if not rows:
+            return
+        own = {_IN_PIXELS.get(key, key): {"expr": f"datum.{key}"} for key in rows[0] if key not in _POSITIONS}
+        encoding = {key: {"field": key, "type": "quantitative"} for key in rows[0] if key in _POSITIONS}
+        properties = {"type": mark, "aria": "description" in own, "opacity": 1} | look | own
+        self._layers.append({"data": {"values": list(rows)}, "mark": properties, "encoding": encoding})
+
+    def value_axis(self, numbers: Sequence[float], style: NumberStyle, ticks: int = 5) -> tuple[Spec, float]:
+        """With the width of its labels."""
+        per = 100 if style.is_fraction else 1
+        largest = max(map(abs, numbers), default=0) * per
+        power, unit = next(
+            (u for u in reversed(UNITS[self.language]) if largest >= max(10 ** u[0], 1e4)), (0, "")
+        )
+        size = f"format(abs(datum.value) * {per} / 1e{power}, ',.10~r') + '{unit}'"
+        if largest and not 1e-5 < largest < _BEYOND_UNITS:
+            size = f"format(abs(datum.value) * {per}, '.4~g')"
+        prefix, suffix = json.dumps(style.prefix), json.dumps(style.suffix)
+        axis = {
+            "labelExpr": f"(datum.value < 0 ? '-' : '') + {prefix} + (datum.value ? {size} : '0') + {suffix}",
+            "tickCount": ticks,
+        }
+        if not style.is_fraction and all(float(number).is_integer() for number in numbers):
+            axis["tickMinStep"] = 1  # counts have no halves
+        span = (max(numbers, default=0) - min(numbers, default=0)) * per / 10**power
+        decimals = next((n for n in range(9) if span * 10**n >= ticks), 1)
+        widest = f"{'-' * (min(numbers, default=0) < 0)}{min(largest / 10**power, 1e6):,.{decimals}f}"
+        return axis, pixels(style.prefix + widest + unit + style.suffix) + 8
+
+    def legend(self, entries: Sequence[tuple[str, str, Symbol]]) -> None:
+        """Each name, colour and symbol, above the plot: side by side, or in a list if any is long."""
+        is_a_list = any(pixels(name) > self.width / 2 for name, _, _ in entries)
+        x, y, lines = 0.0, self._header_height, [""]
+        for name, colour, symbol in entries:
+            if x and (is_a_list or x + 18 + pixels(name) > self.width):
+                x, y = 0, y + LINE * len(lines) + 4
+            lines = wrapped(name, self.width - 22, 3)
+            self._header.append({"px": x, "py": y, "text": lines, "colour": colour, "shape": symbol})
+            x += 32 + pixels(name)
+        self._header_height = y + (LINE * len(lines) + 8) * bool(entries)
+
+    def name_the_values(self) -> None:
+        """Above the plot and before the legend, unless that or the title says what they are."""
+        chart = self.chart
+        is_in_legend = not chart.by_label and (chart.series[1:] or chart.target)
+        if chart.y_label.casefold() not in chart.title.casefold() and not is_in_legend:
+            lines = wrapped(self.chart.y_label, self.width - 4, 2)
+            self._header.append({"px": 0, "py": 0, "text": lines, "colour": "", "shape": ""})
+            self._header_height = LINE * len(lines) + 4
+
+    def spec(self, font: str) -> Spec:
+        self._add_header()
+        scales = {"x": self.x or Scale(0, self.inner), "y": self.y or Scale(self.height, 0)}
+        for layer in self._layers:
+            for channel in layer["encoding"].keys() & scales.keys():
+                scale = scales[channel]
+                domain = {"domain": [scale.low, scale.high], "nice": False, "zero": False}
+                layer["encoding"][channel] |= {"scale": domain, "axis": scale.axis, "stack": None}
+        top = self.top + self._header_height
+        axis = {
+            "labelColor": MUTED,
+            "labelFontSize": SIZE,
+            "labelPadding": 6,
+            "labelFlush": False,
+            "labelLimit": 0,
+        }
+        axis |= {"gridColor": RULE, "domain": False, "ticks": False, "title": None, "aria": False}
+        return {
+            "width": self.inner,
+            "height": self.height,
+            "autosize": "none",
+            "padding": {"left": self.left, "right": self.right, "top": top, "bottom": self.bottom},
+            "background": "white",
+            "config": {
+                "font": f"'{font}', {FONT}" if font else FONT,
+                "view": {"stroke": None},
+                "axis": axis,
+                "text": {"fill": INK, "fontSize": SIZE, "lineHeight": LINE},
+            },
+            "layer": self._layers,
+        }
+
+    def _add_header(self) -> None:
+        top = -self.top - self._header_height + 2
+        placed = [each | {"px": each["px"] - self.left + 2, "py": each["py"] + top} for each in self._header]
+        symbols = [
+            {
+                "px": each["px"] + 6,
+                "py": each["py"] + 6,
+                "fill": colour,
+                "stroke": colour,
+                "shape": each["shape"],
+            }
+            for each in placed
+            if (colour := each["colour"])
+        ]
+        self.add("point", symbols, size=90, strokeWidth=2)
+        texts = [
+            {
+                "px": e["px"] + 18 * bool(e["colour"]),
+                "py": e["py"],
+                "text": e["text"],
+                "fill": INK if e["colour"] else MUTED,
+            }
+            for e in placed
+        ]
+        self.add("text", texts, align="left", baseline="top")

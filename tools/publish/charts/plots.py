@@ -1,0 +1,244 @@
+"""Lines, areas and scatters."""
+
+from datetime import UTC, datetime
+from itertools import groupby, pairwise, zip_longest
+
+from tools.publish.charts.bars import target_name
+from tools.publish.charts.canvas import LINE, SIZE, WIDE, Canvas, Scale, Symbol, pixels, values, wrapped
+from tools.publish.charts.times import label_the_foot, title_the_foot, x_labels
+from tools.publish.palette import FADED, INK, MUTED, series_colours
+from tools.report.display import short
+from tools.report.model import Chart, Series
+from tools.report.wording import WORDING
+
+_INSET = 10  # between the plot's edge and its outermost points
+_LONGEST_END_NAME = 130
+_MOST_DOTTED = 24
+_MOST_SAID = 12
+
+_Values = list[float | None]
+
+
+def draw_plot(canvas: Canvas) -> None:
+    chart = canvas.chart
+    colours = series_colours(chart, canvas.colours)
+    tops = _stacked(chart) if chart.kind == "area" else [each.values for each in chart.series]
+    numbers = [
+        value
+        for each in (*tops, chart.target.values if chart.target else [])
+        for value in each
+        if value is not None
+    ]
+    low, high = min(numbers), max(numbers)
+    # A line need not start at zero where that would flatten it.
+    if (
+        chart.kind == "area"
+        or (chart.kind == "line" and low < 0.6 * high and high > 0.6 * low)
+        or low == high
+    ):
+        low, high = min(low, 0), max(high, 0)
+    margin = (high - low or 1) * 0.05
+    axis, canvas.left = canvas.value_axis([*numbers, low, high], chart.style)
+    canvas.y, canvas.top = Scale(low - margin * bool(low), high + margin, axis), 8
+
+    ends = _end_labels(canvas, colours)
+    canvas.right = max((pixels(text) + 14 for _, text, _ in ends), default=canvas.right)
+    places = _places(canvas)
+    if chart.kind == "area":
+        _add_areas(canvas, places, tops, colours)
+    elif chart.kind == "line":
+        _add_lines(canvas, places, colours)
+    else:
+        _add_dots(canvas, places, colours)
+    if low <= 0 <= high:
+        canvas.add("rule", [{"px": 0, "y": 0}], x2=canvas.inner, stroke=MUTED)
+    _add_end_labels(canvas, ends)
+    if chart.kind != "scatter":
+        _add_values(canvas, places)
+
+
+def _stacked(chart: Chart) -> list[_Values]:
+    """The top of each area. A series that lacks a point adds nothing there; where all do, there is a gap."""
+    level: _Values = [
+        None if all(each.values[n] is None for each in chart.series) else 0 for n in range(len(chart.x))
+    ]
+    tops = []
+    for series in chart.series:
+        level = [
+            None if at is None else at + (value or 0) for at, value in zip(level, series.values, strict=True)
+        ]
+        tops.append(level)
+    return tops
+
+
+def _places(canvas: Canvas) -> list[float]:
+    """Sets the x scale and labels it. Gives each x's place on it."""
+    chart = canvas.chart
+    if chart.x_type == "number":
+        xs = [float(x) for x in chart.x]
+        axis, width = canvas.value_axis(xs, chart.x_style, canvas.width // 100 + 1)
+        if all(x.is_integer() and 1900 <= x <= 2100 for x in xs):
+            axis["labelExpr"] = "format(datum.value, 'd')"
+        canvas.right, canvas.bottom = max(canvas.right, width / 2 - _INSET), 26
+        margin = (max(xs) - min(xs) or 1) * _INSET / canvas.inner
+        axis |= {"grid": chart.kind == "scatter", "labelOverlap": True, "labelSeparation": 6}
+        canvas.x = Scale(min(xs) - margin, max(xs) + margin, axis)
+        title_the_foot(canvas)
+        return xs
+    if chart.x_type == "time":
+        moments = map(datetime.fromisoformat, chart.x)
+        xs = [(moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() for moment in moments]
+        inset = float(_INSET)
+    else:
+        xs, inset = list(range(len(chart.x))), min(canvas.inner / len(chart.x) / 2, 40)
+    first, span = min(xs), max(xs) - min(xs)
+    places = [inset + (canvas.inner - inset - _INSET) * ((x - first) / span if span else 0.5) for x in xs]
+    label_the_foot(canvas, places)
+    return places
+
+
+def _in_drawing_order(chart: Chart, colours: list[str]) -> list[tuple[Series, str]]:
+    return sorted(zip(chart.series, colours, strict=True), key=lambda each: each[1] != FADED)
+
+
+def _add_lines(canvas: Canvas, places: list[float], colours: list[str]) -> None:
+    chart = canvas.chart
+    if target := chart.target:
+        goals = [{"x": x, "y": y} for x, y in zip(places, target.values, strict=True) if y is not None]
+        canvas.add("line", goals, stroke=INK, strokeWidth=1.5, strokeDash=[5, 4])
+    for series, colour in _in_drawing_order(chart, colours):
+        rows = [{"x": x, "y": y} for x, y in zip(places, series.values, strict=True)]
+        thickness = 1.4 if colour == FADED or len(places) > 120 else 2.4
+        canvas.add("line", rows, stroke=colour, strokeWidth=thickness, strokeJoin="round")
+        # A value between two gaps has no line to show it.
+        padded = [None, *series.values, None]
+        is_dotted = colour != FADED and len(places) <= _MOST_DOTTED
+        dots = [
+            row
+            for n, row in enumerate(rows)
+            if row["y"] is not None and (is_dotted or padded[n] is padded[n + 2] is None)
+        ]
+        canvas.add("circle", dots, fill=colour, size=36 if is_dotted else 14)
+
+
+def _add_areas(canvas: Canvas, places: list[float], tops: list[_Values], colours: list[str]) -> None:
+    zeros: _Values = [0] * len(places)
+    for (under, over), colour in zip(pairwise([zeros, *tops]), colours, strict=True):
+        rows = [{"x": x, "y": y, "y2": y2} for x, y, y2 in zip(places, over, under, strict=True)]
+        canvas.add("area", rows, fill=colour, opacity=0.9, stroke="white", strokeWidth=0.5, orient="vertical")
+        runs = [list(run) for is_gap, run in groupby(rows, lambda row: row["y"] is None) if not is_gap]
+        canvas.add("rule", [run[0] for run in runs if not run[1:]], stroke=colour, strokeWidth=4)
+
+
+def _add_dots(canvas: Canvas, places: list[float], colours: list[str]) -> None:
+    chart = canvas.chart
+    names = [f"{name}\n{x}".strip() for name, x in zip_longest(chart.names, _x_texts(canvas), fillvalue="")]
+    for series, colour in _in_drawing_order(chart, colours):
+        rows = [
+            {"x": x, "y": y, "description": f"{name}\n{series.name}: {text}"}
+            for x, y, name, text in zip(places, series.values, names, series.printed(), strict=True)
+            if y is not None
+        ]
+        canvas.add("circle", rows, fill=colour, size=64 if len(values(chart)) < 200 else 20, opacity=0.75)
+    if chart.names and len(places) <= _MOST_DOTTED:
+        _name_the_dots(canvas, places)
+
+
+def _name_the_dots(canvas: Canvas, places: list[float]) -> None:
+    """Each on the first side of its dot that is free. One that has none is left to its tooltip."""
+    assert canvas.y
+    across, up = canvas.x or Scale(0, canvas.inner), canvas.y
+    dots = [
+        (
+            name,
+            canvas.inner * (x - across.low) / (across.high - across.low),
+            canvas.height * (up.high - y) / (up.high - up.low),
+        )
+        for series in canvas.chart.series
+        for name, x, y in zip(canvas.chart.names, places, series.values, strict=True)
+        if y is not None
+    ]
+    taken, rows = [(x - 4, x + 4, y) for _, x, y in dots], []
+    for name, x, y in dots:
+        (text,) = wrapped(name, _LONGEST_END_NAME, 1)
+        half = pixels(text) / 2
+        for at, level in ((x + half + 5, y), (x - half - 5, y), (x, y - LINE + 2), (x, y + LINE - 2)):
+            touches = any(
+                at - half < end and start < at + half and abs(level - other) < SIZE
+                for start, end, other in taken
+            )
+            if not touches and half <= at <= canvas.inner - half:
+                taken.append((at - half, at + half, level))
+                rows.append({"px": at, "py": level, "text": text})
+                break
+    canvas.add("text", rows, baseline="middle")
+
+
+def _x_texts(canvas: Canvas) -> list[str]:
+    chart, style = canvas.chart, canvas.chart.x_style
+    if chart.x_type == "number":
+        xs = [short(float(x), style, canvas.language) if style.prefix or style.suffix else x for x in chart.x]
+        return [f"{chart.x_label}: {x}" for x in xs]
+    labels = x_labels(chart)
+    return labels if chart.kind == "scatter" or len(set(labels)) == len(labels) else chart.x
+
+
+def _add_values(canvas: Canvas, places: list[float]) -> None:
+    """An unseen strip at each x says all of its values."""
+    chart = canvas.chart
+    every = sorted(
+        [*chart.series, *filter(None, [chart.target])], key=lambda each: each.name != chart.highlight
+    )
+    printed = [(each.name, each.printed()) for each in every[:_MOST_SAID]]
+    scale = canvas.x or Scale(0, canvas.inner)
+    edges = [scale.low, *((a + b) / 2 for a, b in pairwise(places)), scale.high]
+    rows = []
+    for n, name in enumerate(_x_texts(canvas)):
+        if lines := [f"{series}: {texts[n]}" for series, texts in printed if texts[n]]:
+            half = min(places[n] - edges[n], edges[n + 1] - places[n])
+            rows.append(
+                {"x": places[n] - half, "x2": places[n] + half, "description": "\n".join([name, *lines])}
+            )
+    canvas.add("rect", rows, fill="transparent")
+
+
+def _end_labels(canvas: Canvas, colours: list[str]) -> list[tuple[float, str, str]]:
+    """Each line's last value, with its name where there is room; names that are not there go in a legend."""
+    chart = canvas.chart
+    drawn = [(each, colour) for each, colour in zip(chart.series, colours, strict=True)]
+    needs_names = bool(chart.series[1:] or chart.by_label)
+    fit = len(drawn) * LINE <= canvas.height * 0.8
+    are_named = needs_names and chart.kind == "line" and canvas.width >= WIDE and fit
+    are_named = are_named and all(
+        pixels(each.name) <= _LONGEST_END_NAME and each.values[-1] is not None for each in chart.series
+    )
+    symbol: Symbol = "stroke" if chart.kind == "line" else "square"
+    entries = [(each.name, colour, symbol) for each, colour in drawn if colour != FADED]
+    entries += [(WORDING[canvas.language].other, FADED, symbol)] * (FADED in colours)
+    entries = entries if (needs_names or chart.target) and not are_named else []
+    canvas.name_the_values()
+    canvas.legend([*entries, (target_name(chart), INK, "stroke")] if chart.target else entries)
+    return [
+        (last, f"{each.name} {canvas.labels(each)[-1]}" if are_named else canvas.labels(each)[-1], colour)
+        for each, colour in drawn
+        if chart.kind == "line" and (last := each.values[-1]) is not None and (are_named or colour != FADED)
+    ]
+
+
+def _add_end_labels(canvas: Canvas, ends: list[tuple[float, str, str]]) -> None:
+    """Labels that would touch are moved apart, so each has a dot of its line's colour."""
+    assert canvas.y
+    ends, per_unit = sorted(ends, reverse=True), canvas.height / (canvas.y.high - canvas.y.low)
+    ys = [(canvas.y.high - value) * per_unit for value, _, _ in ends]
+    for n in range(1, len(ys)):
+        ys[n] = max(ys[n], ys[n - 1] + LINE - 1)
+    for n in reversed(range(len(ys))):
+        ys[n] = min(ys[n], ys[n + 1] - LINE + 1 if ys[n + 1 :] else canvas.height - 2)
+    placed = [
+        ({"px": canvas.inner + 3, "py": y}, text, colour)
+        for y, (_, text, colour) in zip(ys, ends, strict=True)
+    ]
+    if has_dots := len(ends) > 1:
+        canvas.add("square", [at | {"fill": colour} for at, _, colour in placed], size=40)
+    texts = [at | {"text": text, "fill": MUTED if colour == FADED else INK} for at, text, colour in placed]
+    canvas.add("text", texts, align="left", baseline="middle", dx=7 if has_dots else -4)
