@@ -4,9 +4,9 @@ Each value's mark has `data-point`, and says the value in its `aria-label` and `
 """
 
 import re
-from collections.abc import Sequence
 
-from tools.publish.charts.bars import draw_bars, floor_of, lies_flat
+from tools.publish.brand import Brand
+from tools.publish.charts.bars import draw_bars, lies_flat
 from tools.publish.charts.canvas import NARROW, WIDE, Canvas, values
 from tools.publish.charts.pie import draw_pie
 from tools.publish.charts.plots import draw_plot
@@ -19,7 +19,6 @@ __all__ = [
     "NARROW",
     "WIDE",
     "draw",
-    "floor_of",
     "lies_flat",
     "time_pattern",
     "times_of",
@@ -31,11 +30,9 @@ _DRAWERS = {"bar": draw_bars, "stacked": draw_bars, "waterfall": draw_bars, "pie
 _POINT = re.compile(r'<path aria-label="([^"]*)"([^<>]*)/>')
 
 
-def draw(
-    chart: Chart, language: Language, width: int = WIDE, colours: Sequence[str] = (), font: str = ""
-) -> str:
-    """`colours` and `font` are a company's own."""
-    canvas = Canvas(chart, language, width, colours)
+def draw(chart: Chart, language: Language, width: int = WIDE, brand: Brand | None = None) -> str:
+    brand = brand or Brand()
+    canvas = Canvas(chart, language, width, brand.series)
     _DRAWERS.get(chart.kind, draw_plot)(canvas)
-    svg: str = ENGINE.call("vegalite_to_svg", canvas.spec(font), allowed_base_urls=[])
+    svg: str = ENGINE.call("vegalite_to_svg", canvas.spec(brand.font_stack), allowed_base_urls=[])
     return _POINT.sub(r'<path data-point="" aria-label="\1"\2><title>\1</title></path>', svg)

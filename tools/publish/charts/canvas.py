@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import Any, Literal
 
 from tools.publish.measure import ems, line_ends
-from tools.publish.palette import FONT, INK, MUTED, RULE
+from tools.publish.palette import INK, MUTED, RULE
 from tools.report.display import UNITS, short
 from tools.report.model import Chart, NumberStyle, Series
 from tools.report.wording import Language
@@ -152,7 +152,7 @@ class Canvas:
             "padding": {"left": self.left, "right": self.right, "top": top, "bottom": self.bottom},
             "background": "white",
             "config": {
-                "font": f"'{font}', {FONT}" if font else FONT,
+                "font": font,
                 "view": {"stroke": None},
                 "axis": axis,
                 "text": {"fill": INK, "fontSize": SIZE, "lineHeight": LINE},

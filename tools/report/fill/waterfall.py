@@ -82,7 +82,7 @@ def _explained(cited: Cited, x: str) -> tuple[_Bar, list[_Bar], _Bar]:
     """A ratio's rows do not add up, though their contributions do."""
     origin = cited.result.origin
     if "contribution" in cited.result.schema.names:
-        whole = as_number(origin.fields.get("whole", {}).get("before"))
+        whole = as_number(origin.fields.get("overall", {}).get("before"))
         if whole is None:
             raise BadReference("A ratio's waterfall takes the result of explain_change itself.")
         start, steps = float(whole), _bars(cited, x, "contribution")

@@ -222,7 +222,7 @@ class Writer:
     def chart(self, block: model.Chart) -> None:
         number, brand = next(self.chart_numbers), self.brand
         if brand.colors or brand.font:
-            svg = charts.draw(block, self.report.language)
+            svg = charts.draw(block, self.report.language, brand=brand)
         else:
             svg = self.saved.chart_svg(number)
         self.paragraph("Report Label", block.title)

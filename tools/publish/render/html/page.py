@@ -57,7 +57,7 @@ def render(saved: SavedReport) -> bytes:
     report, brand = saved.report, saved.brand
     # Each chart is laid out a second time for phones, where shrinking it would make it unreadable.
     drawings = [
-        (Markup(saved.chart_svg(n)), Markup(charts.draw(chart, report.language, charts.NARROW)))
+        (Markup(saved.chart_svg(n)), Markup(charts.draw(chart, report.language, charts.NARROW, brand)))
         for n, chart in enumerate(outline.charts(report), 1)
     ]
     body = outline.body(report)
