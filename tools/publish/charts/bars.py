@@ -96,7 +96,7 @@ def draw_bars(canvas: Canvas) -> None:
 def target_name(chart: Chart) -> str:
     """With its value, if it has just one."""
     assert chart.target
-    texts = set(chart.target.texts) - {""}
+    texts = set(chart.target.printed()) - {""}
     return f"{chart.target.name} {texts.pop()}" if len(texts) == 1 else chart.target.name
 
 
@@ -111,6 +111,7 @@ def _bars(canvas: Canvas) -> list[_Bar]:
         series_colours(chart, canvas.colours),
         [] if chart.series[1:] else bar_colours(chart, canvas.colours),
     )
+    others = [(each.name, each.printed()) for each in (chart.totals, chart.target) if each]
     reached: dict[tuple[int, bool], float] = {}
     for n, series in enumerate(chart.series):
         for place, (value, label, text) in enumerate(
@@ -122,11 +123,7 @@ def _bars(canvas: Canvas) -> list[_Bar]:
             reached[place, value < 0] = end = start + value
             if spans:
                 start, end = spans[place][0] or floor, spans[place][1]
-            beside = [
-                f"{each.name}: {each.texts[place]}"
-                for each in (chart.totals, chart.target)
-                if each and each.texts[place]
-            ]
+            beside = [f"{name}: {texts[place]}" for name, texts in others if texts[place]]
             said = "\n".join([chart.x[place], f"{series.name}: {text}", *beside])
             colour = each_bar[place] if each_bar else own[n]
             bars.append(_Bar(place, n % _lanes(chart), start, end, colour, label, said))
@@ -137,8 +134,12 @@ def _ends(canvas: Canvas, bars: list[_Bar]) -> list[_End]:
     totals = canvas.chart.totals
     if not totals:
         return [_End(b.place, b.lane, min(b.start, b.end), max(b.start, b.end), b.label) for b in bars]
-    reach = [[0, *(bar.end for bar in bars if bar.place == place)] for place in range(len(totals.labels))]
-    return [_End(n, 0, min(reach[n]), max(reach[n]), label) for n, label in enumerate(totals.labels) if label]
+    reach = [[0, *(bar.end for bar in bars if bar.place == place)] for place in range(len(totals.values))]
+    return [
+        _End(n, 0, min(reach[n]), max(reach[n]), label)
+        for n, label in enumerate(canvas.labels(totals))
+        if label
+    ]
 
 
 def _upright(canvas: Canvas, bars: list[_Bar], scale: Scale) -> None:
@@ -182,9 +183,9 @@ def _flat(canvas: Canvas, bars: list[_Bar], scale: Scale) -> None:
     """A name stands beside its bar or, where that would take too many lines, above it."""
     chart, lanes, ends = canvas.chart, _lanes(canvas.chart), _ends(canvas, bars)
     if (target := chart.target) and lanes == 1:  # after the line, a value alone would pass for the target's
-        varies = len(set(target.values)) > 1
-        for end in (end for end in ends if varies and target.labels[end.place]):
-            end.label += f" / {target.labels[end.place]}"
+        goals = canvas.labels(target)
+        for end in (end for end in ends if len(set(goals)) > 1 and goals[end.place]):
+            end.label += f" / {goals[end.place]}"
     beside = canvas.width * 0.36
     are_above = any(len(wrapped(x, beside)) > (3 if canvas.width >= WIDE else 1) for x in chart.x)
     names = [wrapped(x, canvas.width - 6 if are_above else beside) for x in chart.x]

@@ -101,7 +101,7 @@ class Canvas:
             "tickCount": ticks,
         }
         if not style.is_fraction and all(float(number).is_integer() for number in numbers):
-            axis["tickMinStep"] = 1  # counts have no halves
+            axis["tickCount"] = min(ticks, max(max(numbers) - min(numbers), 1))  # counts have no halves
         span = (max(numbers, default=0) - min(numbers, default=0)) * per / 10**power
         decimals = next((n for n in range(9) if span * 10**n >= ticks), 1)
         widest = f"{'-' * (min(numbers, default=0) < 0)}{min(largest / 10**power, 1e6):,.{decimals}f}"
