@@ -1,46 +1,81 @@
-"""`save_report`, `run_recipe` and `send_report`."""
+"""`save_report`, `read_report`, `run_recipe` and `send_report`."""
 
 from collections.abc import Sequence
 
 import anyio.to_thread
 
 from tools.core.caller import Reply
+from tools.core.problem import Problem
 from tools.runtime.call import Call
 from tools.runtime.tool import Json, Offer, json_object, tool, with_any_source
 
 
 @tool(
     "Save a report",
-    "Save a report. Sections: Data overview, Detailed analysis, Conclusions and recommendations. Never "
-    "type figures, or words that depend on them; write {{r_x.col}} (one-row result), {{r_x.col[key=value]}} "
-    "or {{r_x.col[highest col]}} (lowest, highest:2), optionally with | round:2, percent:1, compact, "
-    "money:USD, signed, abs or change (rose 5%, fell 5%); {{if r_x.col}}…{{else}}…{{end}}; {{propose 5%}} "
-    "for your own number; {{table r_x}}; {{chart r_x bar x=col y=col by=col}} (or line, area, scatter, pie); "
-    "{{cite r_x}}. Mend what the reply finds doubtful. formats: md html docx pptx pdf xlsx. set_aside: "
-    "failure ids that a later call replaced.",
+    "Save a report. Open with the finding, then analysis and recommendations. Never type figures, or words "
+    "that depend on them; write {{r_x.col}} (one-row result), {{r_x.col[key=value]}} or "
+    "{{r_x.col[highest col]}} (lowest, highest:2), optionally with | round:2, percent:1, compact, money:USD, "
+    "signed, abs or change (rose 5%, fell 5%). Known units print unasked. {{if r_x.col}}…{{else}}…{{end}}; "
+    "{{propose 5%}} for your own number; {{table r_x}}; {{kpi r_x.col vs=r_x.col}}; {{period r_x}}; "
+    '{{chart r_x bar x=col y=col by=col line=col highlight=name title="…"}} (or stacked, waterfall, line, '
+    "area, scatter, pie); {{cite r_x}}. Mend what the reply finds doubtful. formats: md html docx pptx pdf "
+    "xlsx. set_aside: failure ids that a later call replaced. To change one: revises (its id), edits "
+    '[{"old","new"}].',
     offered=with_any_source,
     replays=False,
     preload=("tools.recipes.save",),
 )
 async def save_report(
-    call: Call, title: str, markdown: str, formats: Sequence[str] = (), set_aside: Sequence[str] = ()
+    call: Call,
+    title: str = "",
+    markdown: str = "",
+    formats: Sequence[str] = (),
+    set_aside: Sequence[str] = (),
+    revises: str | None = None,
+    edits: Json | None = None,
 ) -> Reply:
-    from tools.recipes.save import save
+    from tools.recipes.save import revise, save
 
+    if revises:
+        return await anyio.to_thread.run_sync(
+            revise, call, revises, (title, markdown), edits, formats, set_aside
+        )
+    if edits:
+        raise Problem.bad_request(
+            "edits needs revises.", "Set it to the report's id, which read_report lists."
+        )
+    if lacking := [name for name, text in (("title", title), ("markdown", markdown)) if not text]:
+        raise Problem.bad_request(
+            f"save_report needs {' and '.join(lacking)}.", "To change a saved report, give revises and edits."
+        )
     return await anyio.to_thread.run_sync(save, call, title, markdown, formats, set_aside)
 
 
-def _recipes(offer: Offer) -> str:
+@tool(
+    "Read a report",
+    "List or search saved reports, or get one's text and handles to its data.",
+    offered=with_any_source,
+)
+async def read_report(call: Call, report: str | None = None, search: str | None = None) -> Reply:
+    from tools.recipes.reading import listing, reading
+
+    if report:
+        return await anyio.to_thread.run_sync(reading, call, report, search)
+    return await anyio.to_thread.run_sync(listing, call, search)
+
+
+def _recipes(offer: Offer) -> str | bool:
+    """Listed before there is a report to run, as some hosts never ask for the tools again."""
     if not (offer.sources and offer.config.recipes.is_dir()):
-        return ""
+        return bool(offer.sources)
     from tools.recipes.folder import offered
 
-    return offered(offer.config, offer.allowed, offer.tools)
+    return offered(offer.config, offer.allowed, offer.tools) or True
 
 
 @tool(
     "Run a recipe",
-    "Rebuild a report on today's data. params is JSON.",
+    'Rebuild a report (name: its id) on today\'s data. params is JSON, such as {"period":"2026-10"}.',
     offered=_recipes,
     replays=False,
     open_world=True,

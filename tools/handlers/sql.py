@@ -9,8 +9,8 @@ from tools.core.context import SourceContext
 from tools.core.problem import Problem
 from tools.core.rows import Rows
 from tools.results.result import Result
-from tools.runtime.call import Call
-from tools.runtime.tool import Sql, tool, with_any_source
+from tools.runtime.call import Call, with_notes
+from tools.runtime.tool import Params, Sql, tool, with_any_source
 from tools.sources.base import SqlSource
 from tools.sql.duck.stored import StoredResults, handles_in
 from tools.sql.guard.statement import refuse_activity
@@ -24,25 +24,31 @@ if TYPE_CHECKING:
 @tool(
     "Run SQL",
     "Read-only SQL on a source, or DuckDB SQL over result handles (FROM r_… JOIN r_…) to combine "
-    "sources. No LIMIT needed.",
+    "sources. No LIMIT needed. Put dates and subjects in params, so the report can be rerun: :since with "
+    '{"since":"start of last month"}.',
     offered=with_any_source,
     preload=("tools.sql.advice.review",),
 )
-async def sql_query(call: Call, query: Sql, source: str | None = None, wait_s: int | None = None) -> Reply:
+async def sql_query(
+    call: Call, query: Sql, source: str | None = None, params: Params | None = None, wait_s: int | None = None
+) -> Reply:
+    from tools.recipes.binding import bind_sql
     from tools.sql.advice.review import review
 
     asked = await _Query.routed(call, query, source)
+    notes = bind_sql(call, query, asked.runner.engine.rules.lexicon, params) if params else []
 
     async def fetch(context: SourceContext) -> Rows:
-        return asked.runner.query(query, context, call.caller.params or None)
+        return asked.runner.query(query, context, call.params or None)
 
     def reviewed(context: SourceContext) -> "Review":
-        return partial(review, query, call.caller.params, Probe(asked.runner, context))
+        return partial(review, query, call.params, Probe(asked.runner, context))
 
     try:
-        return await call.gather(asked.runner, fetch, parents=asked.parents, sql=query, review=reviewed)
+        reply = await call.gather(asked.runner, fetch, parents=asked.parents, sql=query, review=reviewed)
     except Problem as problem:
         raise await asked.with_hint(problem) from None
+    return with_notes(reply, notes)
 
 
 @tool("Check SQL", "Check SQL without running it.")
@@ -82,8 +88,12 @@ class _Query:
     async def with_hint(self, problem: Problem) -> Problem:
         if problem.kind != "bad_request":
             return problem
+        from tools.recipes.binding import unbound
         from tools.sql.advice.parsed import hint
 
+        if names := unbound(self.sql, self.runner.engine.rules.lexicon, self.call.params):
+            remedy = f"Give {', '.join(names)} in sql_query's params; verify_query takes none."
+            return Problem.bad_request(problem.message, remedy)
         better = await self.call.best_effort(self.runner, partial(hint, self.sql, problem))
         return Problem.bad_request(problem.message, better) if better else problem
 

@@ -2,8 +2,8 @@
 
 from tools.core.caller import Reply
 from tools.core.problem import Problem
-from tools.runtime.call import Call
-from tools.runtime.tool import Json, Url, tool
+from tools.runtime.call import Call, with_notes
+from tools.runtime.tool import Json, Params, Url, tool
 from tools.sources.api.source import ApiSource
 from tools.sources.search.source import SearchSource
 
@@ -15,7 +15,7 @@ MAX_HITS = 50
 @tool(
     "Call an API",
     "Store all pages of an endpoint. url may be relative; body is JSON; records is the list's path; "
-    "paging is as a reply suggests.",
+    "paging is as a reply suggests; params as in sql_query.",
     open_world=True,
 )
 async def http_api(
@@ -27,20 +27,24 @@ async def http_api(
     records: str | None = None,
     max_pages: int | None = None,
     paging: Json | None = None,
+    params: Params | None = None,
     wait_s: int | None = None,
 ) -> Reply:
     from tools.net.urls import sorted_url
+    from tools.recipes.binding import bind_request
 
+    url, body, notes = bind_request(call, url, body, params) if params else (url, body, [])
     api = call.source(source or _api_serving(call, url), ApiSource)
     if max_pages is not None and max_pages < 1:
         raise Problem.bad_request("max_pages must be at least 1.", hint="Leave it out to read every page.")
     ask, how = api.ask(url, method, body), api.access.paging(paging)
-    return await call.gather(
+    reply = await call.gather(
         api,
         lambda context: api.read(ask, context, records or None, max_pages, how),
         target=f"{ask.method} {sorted_url(ask.url)} {ask.body}",
         cache_s=API_CACHE_S if ask.method == "GET" else 0,
     )
+    return with_notes(reply, notes)
 
 
 @tool(

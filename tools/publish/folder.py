@@ -63,7 +63,7 @@ def publish(
         for number, chart in enumerate(outline.charts(report), 1):
             path = draft / chart_file(number)
             path.parent.mkdir(exist_ok=True)
-            path.write_bytes(charts.draw(chart, report.language).encode())
+            path.write_bytes(charts.draw(chart, report.language, brand=brand).encode())
         # Rendering from the folder alone shows that it holds all that a later export needs.
         unfinished = SavedReport(draft, manifest, brand)
         for format_name in chosen:

@@ -160,7 +160,7 @@ def open_report(reports: Shelves, name: str, allowed: frozenset[str] | None = No
     if not matches and wanted:
         matches = [folder for folder in folders if wanted in folder.name.casefold()]
     if len(matches) == 1:
-        return _open(matches[0]).within(allowed)
+        return open_folder(matches[0]).within(allowed)
     found = _latest(_opened(matches or folders[:50], allowed))
     some = ", ".join(saved.id for saved in found[:5])
     if matches and len(found) == 1:
@@ -190,7 +190,7 @@ def _opened(folders: Iterable[Path], allowed: frozenset[str] | None) -> list[Sav
     found = []
     for folder in folders:
         with suppress(Problem):
-            found.append(_open(folder).within(allowed))
+            found.append(open_folder(folder).within(allowed))
     return sorted(found, key=lambda saved: saved.created.timestamp(), reverse=True)
 
 
@@ -201,7 +201,7 @@ def _latest(newest_first: Iterable[SavedReport]) -> list[SavedReport]:
     return list(latest.values())
 
 
-def _open(folder: Path) -> SavedReport:
+def open_folder(folder: Path) -> SavedReport:
     return SavedReport(folder, read_stored(Manifest, folder / MANIFEST))
 
 

@@ -1,23 +1,21 @@
 """Puts parameters and earlier steps' results into a step's arguments. A value is never pasted as code."""
 
 import json
-import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from itertools import pairwise
 from typing import Any
-from urllib.parse import quote
 
 from tools.core.names import suggest
 from tools.core.problem import Problem
-from tools.recipes.params import Value, as_text
-from tools.recipes.recipe import Step
+from tools.recipes.binding import in_json, in_text, names_in, spliced
+from tools.recipes.params import Value
+from tools.recipes.recipe import Recipe, Step
 from tools.report.grammar.references import PARAM
 from tools.runtime.tool import Role, Tool
 from tools.sql.duck.stored import tokens_of
 from tools.sql.guard.table_names import table_tokens, tables_in
 
-_JSON_STRING_OR_PARAM = re.compile(rf'"(?:\\.|[^"\\])*"|{PARAM.pattern}')
-_COLON_PARAM = re.compile(r"(?<![^\s=/]):(\w+)")
+_BOUND = (Role.SQL, Role.CONDITION)
 
 
 def tool_of(step: Step, tools: Mapping[str, Tool]) -> Tool:
@@ -42,6 +40,19 @@ def results_read(step: Step, tool: Tool, names: Collection[str], sources: Collec
             others[name] for name in tables_in(tokens_of(str(step.arguments.get(key, "")))) if name in others
         ]
     return list(dict.fromkeys(read))
+
+
+def steps_behind(
+    names: Iterable[str], recipe: Recipe, tools: Mapping[str, Tool], sources: Collection[str]
+) -> set[str]:
+    """The steps that give these results, and all that those wait for."""
+    owners = {name: step for step in recipe.steps for name in step.names}
+    found, queue = set(), list(names)
+    while queue:
+        if (step := owners.get(queue.pop())) and step.name not in found:
+            found.add(step.name)
+            queue += [*results_read(step, tool_of(step, tools), owners, sources), *step.after]
+    return found
 
 
 def with_results_renamed(
@@ -70,7 +81,7 @@ def with_params(
             if name not in values:
                 hint = suggest(name, values) or "Declare it under [params]."
                 raise Problem.bad_request(f"Step {step.name} uses an undeclared parameter, {name}.", hint)
-            if role is Role.SQL:
+            if role in _BOUND:
                 raise Problem.bad_request(
                     f"Step {step.name} would paste {name} into SQL.",
                     f"Write :{name}, with no quotes around it.",
@@ -80,34 +91,22 @@ def with_params(
                 raise Problem.bad_request(
                     f"Step {step.name} cannot take a parameter in {key}.", suggest(key, tool.arguments)
                 )
-        if role is Role.JSON:
-            filled[key] = _JSON_STRING_OR_PARAM.sub(lambda match: _in_json(match, values), text)
+        if role in (Role.JSON, Role.PARAMS):
+            filled[key] = in_json(text, values)
         elif isinstance(argument, list):
-            filled[key] = [_in_text(each, values) if isinstance(each, str) else each for each in argument]
-        elif isinstance(argument, str) and key in tool.arguments and role is not Role.SQL:
-            filled[key] = _in_text(text, values, in_url=role is Role.URL)
+            filled[key] = [in_text(each, values) if isinstance(each, str) else each for each in argument]
+        elif isinstance(argument, str) and key in tool.arguments and role not in _BOUND:
+            filled[key] = in_text(text, values, in_url=role is Role.URL)
     return filled
 
 
-def _in_text(text: str, values: Mapping[str, Value], *, in_url: bool = False) -> str:
-    def value(match: re.Match[str]) -> str:
-        written = as_text(values[match[1]])
-        # No encoding keeps these two from being read as a step in the path.
-        if in_url and written in (".", "..") and "?" not in match.string[: match.start()]:
-            raise Problem.bad_request(
-                f"The parameter {match[1]} cannot be {written} in a path.", "Change it."
-            )
-        return quote(written, safe="") if in_url else written
-
-    return PARAM.sub(
-        value, _COLON_PARAM.sub(lambda m: f"{{{{param {m[1]}}}}}" if m[1] in values else m[0], text)
-    )
+def asked_by(step: Step) -> str:
+    """Its arguments, as one text to look for names and dates in."""
+    return "\n".join(f"{key}: {value}" for key, value in step.arguments.items() if key != "source")
 
 
-def _in_json(match: re.Match[str], values: Mapping[str, Value]) -> str:
-    if match[1]:
-        return json.dumps(values[match[1]], default=str)
-    return PARAM.sub(lambda inner: json.dumps(as_text(values[inner[1]]))[1:-1], match[0])
+def params_used(step: Step, params: Container[str]) -> list[str]:
+    return list(dict.fromkeys(names_in(asked_by(step), params)))
 
 
 def _renamed_tables(sql: str, names: Mapping[str, str]) -> str:
@@ -118,9 +117,5 @@ def _renamed_tables(sql: str, names: Mapping[str, str]) -> str:
     qualifiers = {
         token for token, after in pairwise(tokens) if after.text == "." and token.text.lower() not in aliases
     }
-    pieces, position = [], 0
-    for token in tokens:
-        if token.text.lower() in names and (token in tables or token in qualifiers):
-            pieces += [sql[position : token.start], names[token.text.lower()]]
-            position = token.end
-    return "".join([*pieces, sql[position:]])
+    named = (token for token in tables | qualifiers if token.text.lower() in names)
+    return spliced(sql, ((token.start, token.end, names[token.text.lower()]) for token in named))

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from tools.core.files import private_folder, write_atomically
 from tools.core.problem import Problem
-from tools.recipes.params import Value, as_text
+from tools.recipes.params import Param, Value, as_text
 from tools.recipes.recipe import Baseline, Recipe, Step
 from tools.report.check.claims.contradictions import OF_WORDS
 from tools.report.grammar.references import PARAM
@@ -79,12 +79,16 @@ def _null_columns(resolved: Resolved) -> dict[str, str]:
     }
 
 
-def subject_of(steps: Sequence[Step], values: Mapping[str, Value], reader: str) -> str:
+def subject_of(
+    steps: Sequence[Step], params: Mapping[str, Param], values: Mapping[str, Value], reader: str
+) -> str:
     """A digest of what the steps ask, and as whom. It stays when a value or a date moves."""
 
     def value(found: re.Match[str]) -> str:
         name = found[1] or found[2]
-        return f" {as_text(values[name])} " if name in values else found[0]
+        return (
+            found[0] if name not in values else " " if params[name].is_time else f" {as_text(values[name])} "
+        )
 
     asked = " ".join(str(each) for step in steps for each in step.arguments.values())
     words = re.findall(r"\w+", _DATE.sub(" ", unquote_plus(_PARAMETER.sub(value, asked))))
@@ -107,6 +111,12 @@ class Seen:
 
     landmarks: dict[str, str] = field(default_factory=dict)
     columns: dict[str, dict[str, str]] = field(default_factory=dict)
+    lookups: dict[str, bool] = field(default_factory=dict)
+
+    def over(self, earlier: "Seen | Baseline | _Learnt") -> "Seen":
+        return Seen(
+            earlier.landmarks | self.landmarks, earlier.columns | self.columns, earlier.lookups | self.lookups
+        )
 
 
 class _Learnt(BaseModel):
@@ -114,6 +124,7 @@ class _Learnt(BaseModel):
     first_run: Baseline | None = None
     landmarks: dict[str, str] = Field(default_factory=dict)
     columns: dict[str, dict[str, str]] = Field(default_factory=dict)
+    lookups: dict[str, bool] = Field(default_factory=dict)
 
 
 class Memory:
@@ -132,16 +143,11 @@ class Memory:
                 "Upgrade Sourcebrief, or remove the file to make the next run the baseline.",
             ) from None
         self.baseline = recipe.baseline or self._learnt.first_run
-        recorded = recipe.baseline or Baseline()
-        self.seen = Seen(recorded.landmarks | self._learnt.landmarks, recorded.columns | self._learnt.columns)
+        self.seen = Seen().over(self._learnt).over(recipe.baseline or Baseline())
 
     def learn(self, resolved: Resolved, seen: Seen) -> None:
         """A run with anything missing is no baseline: it has not met all that a whole one does."""
-        learnt = _Learnt(
-            first_run=self._learnt.first_run,
-            landmarks=self._learnt.landmarks | seen.landmarks,
-            columns=self._learnt.columns | seen.columns,
-        )
+        learnt = _Learnt(first_run=self._learnt.first_run, **vars(seen.over(self._learnt)))
         if self.baseline is None and resolved.report.banner.tone != "missing":
             self.baseline = learnt.first_run = baseline_of(resolved)
         if learnt != self._learnt:

@@ -1,6 +1,7 @@
 """A recipe's parameters: their types, defaults and values for one run."""
 
 import math
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
@@ -10,13 +11,15 @@ from pydantic import model_validator
 
 from tools.core.dates import read_date
 from tools.core.names import suggest
+from tools.core.period import SPELLINGS, read_period
 from tools.core.problem import Problem
 from tools.core.settings import Settings
 
 Value = str | bool | int | float | date
-Kind = Literal["text", "integer", "number", "boolean", "date"]
+Kind = Literal["text", "integer", "number", "boolean", "date", "period"]
 
 _KINDS: dict[type, Kind] = {bool: "boolean", int: "integer", float: "number", date: "date"}
+_FAR_APART = (date(2400, 1, 1), date(2402, 1, 1))
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _WANTED = {
     "text": "text",
@@ -24,6 +27,7 @@ _WANTED = {
     "number": "a number",
     "boolean": "true or false",
     "date": "a date such as 2026-03-01, yesterday, 7 days ago, last month or end of last month",
+    "period": f"a period such as {SPELLINGS}",
 }
 
 
@@ -33,6 +37,8 @@ class Param(Settings):
     type: Kind | None = None
     default: Value | None = None
     description: str = ""
+    same_as: str = ""
+    """Another parameter. A value that is given for only one of the two is taken for both."""
 
     @model_validator(mode="before")
     @classmethod
@@ -48,6 +54,23 @@ class Param(Settings):
             return "date"
         return self.type or _KINDS.get(type(self.default), "text")
 
+    @property
+    def written(self) -> str:
+        return "" if self.default is None else as_text(self.default)
+
+    @property
+    def is_time(self) -> bool:
+        return self.kind in ("date", "period")
+
+    @property
+    def is_relative(self) -> bool:
+        """Whether its default moves with the calendar."""
+        return self.is_time and len({typed(self.written, self.kind, day) for day in _FAR_APART}) > 1
+
+
+def is_a_name(name: str) -> bool:
+    return bool(re.fullmatch(r"[^\W\d]\w{0,63}", name))
+
 
 def values_for(params: Mapping[str, Param], given: Mapping[str, Any], today: date) -> dict[str, Value]:
     for name in given.keys() - params.keys():
@@ -57,7 +80,7 @@ def values_for(params: Mapping[str, Param], given: Mapping[str, Any], today: dat
     values = {}
     for name, param in params.items():
         written = given.get(name, param.default)
-        value = _typed(as_text(written), param.kind, today) if isinstance(written, Value) else None
+        value = typed(as_text(written), param.kind, today) if isinstance(written, Value) else None
         if value is None:
             problem = "has no value" if written is None else f"cannot be {str(written)[:60]!r}"
             raise Problem.bad_request(f"The parameter {name} {problem}.", f"Give {_WANTED[param.kind]}.")
@@ -65,15 +88,29 @@ def values_for(params: Mapping[str, Param], given: Mapping[str, Any], today: dat
     return values
 
 
+def typed_values(params: Mapping[str, Param], texts: Mapping[str, str]) -> dict[str, Value]:
+    """Values that were kept as text."""
+    values = {
+        name: typed(text, params[name].kind, date.min) for name, text in texts.items() if name in params
+    }
+    return {name: value for name, value in values.items() if value is not None}
+
+
 def as_text(value: Value) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _typed(text: str, kind: Kind, today: date) -> Value | None:
+def typed(text: str, kind: Kind, today: date) -> Value | None:
+    """A period stays text, with its days fixed."""
     if kind == "text":
         return text
     if kind == "date":
         return read_date(text, today)
+    if kind == "period":
+        try:
+            return str(read_period(text, today))
+        except Problem:
+            return None
     if kind == "boolean":
         return _BOOLEANS.get(text.strip().lower())
     with suppress(ValueError):

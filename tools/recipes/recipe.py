@@ -1,6 +1,5 @@
 """The recipe file."""
 
-import re
 import tomllib
 from datetime import date
 from pathlib import Path
@@ -11,7 +10,7 @@ from pydantic import AfterValidator, ConfigDict, Field, PositiveInt, model_valid
 from tools.core.names import suggest
 from tools.core.problem import Problem
 from tools.core.settings import Settings, validated
-from tools.recipes.params import Param
+from tools.recipes.params import Param, is_a_name
 
 FORMAT: Final = 1
 MAX_STEPS = 1000
@@ -19,7 +18,7 @@ LARGEST_FILE = 5_000_000
 
 
 def _is_a_name(name: str) -> str:
-    if not re.fullmatch(r"[^\W\d]\w{0,63}", name):
+    if not is_a_name(name):
         raise ValueError(f"{name!r} is no name; use up to 64 letters, digits and _, with no digit first")
     return name
 
@@ -86,7 +85,11 @@ class Baseline(Settings):
     landmarks: dict[str, str] = Field(default_factory=dict)
     """Of each page's table, by its name and the page's address."""
     columns: dict[str, dict[str, str]] = Field(default_factory=dict)
-    """The names and types of each step that others read, and that has none of its own when it is empty."""
+    """The names and types of each step that others read, for when it is empty or gives no result."""
+    lookups: dict[str, bool] = Field(default_factory=dict)
+    """For each step with left joins, whether they repeated no row."""
+    values: dict[str, str] = Field(default_factory=dict)
+    """What the parameters stood for."""
     figures_for: str | None = None
     """A digest of what the steps asked for, dates aside."""
 
@@ -98,6 +101,8 @@ class Recipe(Settings):
     written: date | None = None
     formats: list[str] = Field(default_factory=list)
     markdown: str
+    only_if: str = ""
+    """A true-or-false cell, named as in the text. A run says what it reads."""
     links: list[str] = Field(default_factory=list)
     """Addresses in the text that gathered results held, though none of them is cited."""
     failures: list[FailedRequest] = Field(default_factory=list)
@@ -114,6 +119,8 @@ class Recipe(Settings):
             if name.lower() in seen:
                 raise Problem.bad_request(f"Two steps are named {name}.", "Rename one.")
             seen.add(name.lower())
+        for name in {each.same_as for each in self.params.values()}.difference(self.params, [""]):
+            raise Problem.bad_request(f"`same_as` names no parameter: {name}.", suggest(name, self.params))
         names = [step.name for step in self.steps]
         for name in {name for step in self.steps for name in step.after}.difference(names):
             raise Problem.bad_request(f"`after` names no step: {name}.", suggest(name, names))

@@ -2,54 +2,87 @@
 
 import asyncio
 import secrets
-from collections.abc import Mapping, Sequence
-from datetime import datetime
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import anyio.to_thread
 
 from tools.core.caller import Reply
+from tools.core.compact import clipped
+from tools.core.dates import today_in
 from tools.core.names import suggest
 from tools.core.problem import Problem
-from tools.publish.saved import RECIPE
+from tools.publish.saved import RECIPE, open_folder, open_report
 from tools.recipes.baseline import Memory, Seen, news, reader_of, subject_of
 from tools.recipes.changes import notice
+from tools.recipes.fixed_dates import left_behind
 from tools.recipes.folder import recipe_files
+from tools.recipes.lifting import PERIOD
+from tools.recipes.of_report import read_condition
 from tools.recipes.params import Value, as_text, values_for
+from tools.recipes.publishing import prepare, write
 from tools.recipes.recipe import Baseline, Recipe, read_recipe
-from tools.recipes.save import prepare, with_text, write
-from tools.recipes.steps import run_steps
+from tools.recipes.replies import reply_for, with_text
+from tools.recipes.rolling import open_ended, with_followers
+from tools.recipes.steps import Outcome, run_steps
+from tools.recipes.wording import WORDING
+from tools.report.doubts import named
 from tools.report.gathered import Failure, Gathered
-from tools.report.grammar.faults import SAY_SO
-from tools.report.resolve import resolve
-from tools.report.wording import WORDING
+from tools.report.grammar.faults import SAY_SO, BadReference
+from tools.report.grammar.references import rename_results
+from tools.report.model import BannerLine
+from tools.report.privacy import for_readers
+from tools.report.resolve import Resolved, resolve
+from tools.report.wording import WORDING as READERS_WORDS
 from tools.runtime.call import Call
 from tools.runtime.watch import watched
 
 _MOST_LISTED = 10
-_NO_VALUES = {words.no_value for words in WORDING.values()}
+_NO_VALUES = {words.no_value for words in READERS_WORDS.values()}
 
 
 def find_recipe(call: Call, name: str) -> Path:
     """One in the config's folder, or a saved report's. A name is only compared: it is no path."""
     offered = recipe_files(call.config, call.caller.sources, call.tools)
-    folders = call.workspace.report_folders
-    saved = {path.parent.name: path for each in folders for path in each.glob(f"[!.]*/{RECIPE}")}
-    if path := (saved | offered).get(name.removesuffix(".toml")):
+    if path := offered.get(name.removesuffix(".toml")):
         return path
-    hint = suggest(name, offered) or f"Put its file in {call.config.recipes}, or give a saved report's id."
-    raise Problem.bad_request(f"There is no recipe {name}.", hint)
+    try:
+        saved = open_report(call.workspace.report_folders, name, call.caller.sources)
+    except Problem as problem:
+        if problem.kind == "refused":
+            raise
+        saved = None
+    if saved and name.strip().casefold() in (saved.id.casefold(), "latest"):
+        return saved.folder / RECIPE
+    hint = suggest(name, [*offered, *([saved.id] if saved else [])])
+    where = f"Give a saved report's id, which read_report lists, or put its file in {call.config.recipes}."
+    raise Problem.bad_request(f"There is no recipe {name}.", hint or where)
 
 
-async def replay(call: Call, path: Path, given: Mapping[str, Any], formats: Sequence[str]) -> Reply:
+async def replay(
+    call: Call,
+    path: Path,
+    given: Mapping[str, Any],
+    formats: Sequence[str],
+    wanted: Callable[[bool], bool] | None = None,
+    family: str | None = None,
+) -> Reply:
+    """`wanted` is asked about the value of the recipe's `only_if`; if it says no, nothing is written.
+
+    `family` is that of the report which the recipe was copied from.
+    """
     recipe = read_recipe(path)
     await anyio.to_thread.run_sync(call.workspace.require_room_for_a_report)
     formats = formats or recipe.formats
     await anyio.to_thread.run_sync(prepare, recipe.markdown, formats)
     zone = call.config.timezone
-    values = values_for(recipe.params, given, datetime.now(ZoneInfo(zone)).date())
+    today = today_in(zone)
+    is_moved, given = PERIOD in given, with_followers(recipe, given, today)
+    values = values_for(recipe.params, given, today)
+    texts = {name: as_text(value) for name, value in values.items()}
     other_params = {
         name: value
         for name, value in given.items()
@@ -81,17 +114,34 @@ async def replay(call: Call, path: Path, given: Mapping[str, Any], formats: Sequ
             footings=memory.baseline.footings if memory.baseline else {},
             written=recipe.written,
         )
-        texts = {name: as_text(value) for name, value in values.items()}
+        holds, doubt = _condition(recipe, gathered, texts, memory.baseline)
+        if holds is not None and wanted and not wanted(holds):
+            gaps = _gaps(gathered, outcome)
+            return {"only_if": holds} | ({"held_back": gaps} if gaps else {})
         resolved = resolve(recipe.title, recipe.markdown, gathered, zone, texts)
         memory.learn(resolved, outcome.seen)
         is_alike = _asks_the_same(recipe, other_params, values, reader_of(call))
         as_run = _as_run(recipe, other_params, formats, memory.baseline, outcome.seen, is_alike)
         since, changed_count = notice(as_run, resolved, other_params)
         since.news += news(resolved, memory.baseline)
+        since.news += _say_what_is_amiss(resolved, recipe, values, is_moved, today)
+        since.news += [WORDING[resolved.report.language].unknown_condition.format(doubt)] * bool(doubt)
         resolved.report.replay = since
-        saved, reply = write(call, resolved, as_run, formats)
+        handles = {name: handle for name, handle in outcome.handles.items() if handle}
+        text = rename_results(recipe.title, handles), rename_results(recipe.markdown, handles)
+        saved = write(
+            call,
+            resolved,
+            text,
+            gathered,
+            as_run,
+            texts,
+            {"family": (family or _family(path)) if is_alike else None},
+        )
+        reply = reply_for(saved, resolved, call.config.limits.reply_bytes)
         faults = [f"{text}: {cause.removesuffix(SAY_SO)}" for text, cause in resolved.faults.items()]
         extra = {
+            "params": {name: clipped(text, 60) for name, text in texts.items()},
             "held_back": resolved.report.objections[:_MOST_LISTED],
             "dated": resolved.dated[:_MOST_LISTED],
             "unresolved": len(faults),
@@ -99,9 +149,62 @@ async def replay(call: Call, path: Path, given: Mapping[str, Any], formats: Sequ
             "changed": [change.model_dump() for change in since.changes[:_MOST_LISTED]],
             "notes": [*reply.get("notes", []), *outcome.notes, *faults[:_MOST_LISTED]],
         }
-        return with_text(call, saved, reply | {key: value for key, value in extra.items() if value})
+        reply |= {key: value for key, value in extra.items() if value}
+        reply |= {"only_if": holds} if recipe.only_if else {}
+        return with_text(saved, reply, call.config.limits.reply_bytes)
 
     return await anyio.to_thread.run_sync(work)
+
+
+def _condition(
+    recipe: Recipe, gathered: Gathered, params: Mapping[str, str], baseline: Baseline | None
+) -> tuple[bool | None, str]:
+    """What `only_if` reads, or why it cannot be relied on."""
+    if not recipe.only_if:
+        return None, ""
+    try:
+        holds, result, warnings = read_condition(f"{{{{if {recipe.only_if}}}}}", gathered, params)
+    except BadReference as fault:
+        return None, str(fault).removesuffix(SAY_SO).strip()
+    doubts = [
+        f"{note} ({key})" for key, note in warnings.items() if not (baseline and key in baseline.warnings)
+    ]
+    doubt = for_readers(" ".join(filter(None, [result.origin.gap, *doubts])))
+    return None if doubt else holds, doubt
+
+
+def _gaps(gathered: Gathered, outcome: Outcome) -> list[str]:
+    """The sources that were down or half read."""
+    failed = [
+        f"{each.source}: {each.message or each.kind}" for each in gathered.failures if each.state != "earlier"
+    ]
+    origins = (each.origin for each in gathered.still_stored([*filter(None, outcome.handles.values())]))
+    cut = [f"{origin.source}: {origin.gap}" for origin in origins if origin.gap and origin.source]
+    return [for_readers(each) for each in dict.fromkeys([*failed, *cut])][:_MOST_LISTED]
+
+
+def _say_what_is_amiss(
+    resolved: Resolved, recipe: Recipe, values: Mapping[str, Value], is_moved: bool, today: date
+) -> list[str]:
+    """Puts in the banner what did not follow the parameters, and gives it."""
+    report = resolved.report
+    words, lines = WORDING[report.language], []
+    if left := left_behind(recipe, values):
+        lines.append(words.left_behind.format(report.words.comma.join(left[:_MOST_LISTED])))
+    if names := set(open_ended(recipe, values, today)) if is_moved else ():
+        entries = [each for each in report.evidence if each.name in names]
+        lines += [words.open_ended.format(named(entries, report.words))] * bool(entries)
+    report.banner.lines += [BannerLine(tone="warning", text=line) for line in lines]
+    if lines and report.banner.tone == "complete":
+        report.banner.tone = "warning"
+    return lines
+
+
+def _family(recipe: Path) -> str | None:
+    """A replay of a saved report joins its family."""
+    with suppress(Problem):
+        return open_folder(recipe.parent).family if recipe.name == RECIPE else None
+    return None
 
 
 async def _still_down(call: Call, recipe: Recipe) -> dict[str, str]:
@@ -125,10 +228,10 @@ def _asks_the_same(
     recipe: Recipe, given: Mapping[str, Any], values: Mapping[str, Value], reader: str
 ) -> bool:
     """Whether this run is about what the recipe's figures were about, dates aside."""
-    if any(recipe.params[name].kind != "date" for name in given):
+    if not all(recipe.params[name].is_time for name in given):
         return False
     subject = recipe.baseline and recipe.baseline.figures_for
-    return subject == subject_of(recipe.steps, values, reader) if subject else not reader
+    return subject == subject_of(recipe.steps, recipe.params, values, reader) if subject else not reader
 
 
 def _as_run(
@@ -151,8 +254,14 @@ def _as_run(
     }
     if baseline:
         kept = (baseline.landmarks if is_alike else {}) | seen.landmarks
-        baseline = baseline.model_copy(update={"landmarks": kept, "columns": baseline.columns | seen.columns})
+        baseline = baseline.model_copy(update=vars(seen.over(baseline)) | {"landmarks": kept})
     figures = recipe.figures if is_alike else {}
     return recipe.model_copy(
-        update={"params": params, "formats": list(formats), "baseline": baseline, "figures": figures}
+        update={
+            "params": params,
+            "formats": list(formats),
+            "baseline": baseline,
+            "figures": figures,
+            "only_if": "",
+        }
     )

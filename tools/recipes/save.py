@@ -1,46 +1,81 @@
-"""Saves a report that a model has written, with its recipe."""
+"""Saves a report that a model has written or revised, with its recipe."""
 
-import re
 from collections.abc import Iterator, Sequence
-from functools import partial
-
-import pyarrow as pa
-import pyarrow.parquet as pq
+from dataclasses import replace
 
 from tools.core.caller import Reply
-from tools.core.compact import clipped, compact, json_size
-from tools.publish.brand import load_brand
-from tools.publish.engine import ENGINE
-from tools.publish.folder import publish
-from tools.publish.formats import choose_formats
-from tools.publish.lines import reading_lines
-from tools.publish.saved import SavedReport, sources_of
-from tools.recipes.baseline import reader_of
+from tools.core.compact import compact
+from tools.core.problem import Problem
+from tools.publish.saved import revisions_of
+from tools.recipes.changes import notice
+from tools.recipes.earlier import READ_REPORT, Earlier
+from tools.recipes.edits import edited
+from tools.recipes.fixed_dates import spelt_out
+from tools.recipes.labels import with_labels_following
+from tools.recipes.plan import Plan
+from tools.recipes.publishing import prepare, write
 from tools.recipes.recipe import Recipe
 from tools.recipes.record import record
-from tools.recipes.writing import as_toml
+from tools.recipes.replies import about_params, reply_for, with_text
 from tools.report.appendix import origins_behind
 from tools.report.gathered import Failure, Gathered
 from tools.report.grammar.references import results_named
-from tools.report.privacy import for_readers
 from tools.report.resolve import Resolved, resolve
-from tools.results.store import Store
-from tools.results.thread import standing_failures
-from tools.runtime.call import Call
+from tools.results.thread import Entry, standing_failures
+from tools.runtime.call import Call, with_notes
 
-_BATCH_ROWS = 2000
-_MOST_LISTED = 100
-_MOST_WARNINGS = 12
-_KEPT_BACK = 100
+Text = tuple[str, str]
+"""A title and Markdown."""
 
 
 def save(call: Call, title: str, markdown: str, formats: Sequence[str], set_aside: Sequence[str]) -> Reply:
+    return _save(call, (title, markdown), formats, set_aside, None)
+
+
+def revise(
+    call: Call, report: str, text: Text, edits: str | None, formats: Sequence[str], set_aside: Sequence[str]
+) -> Reply:
+    """Saves a new report, which takes that one's place in lists. What `text` lacks stays as it was."""
+    earlier = Earlier(call, report)
+    formats, text = formats or earlier.recipe.formats, (text[0] or earlier.title, text[1] or earlier.markdown)
+    latest = revisions_of(earlier.saved, call.workspace.report_folders, call.caller.sources)[0].id
+    notes = [f"{latest} was a later revision, and its changes are not in this one."] * (
+        latest != earlier.saved.id
+    )
+    try:
+        text = edited(*text, edits) if edits else text
+    except Problem as problem:
+        hint = f"{problem.hint} Its latest revision is {latest}." if notes else problem.hint
+        raise Problem(problem.kind, problem.message, hint) from None
+    return _save(call, text, formats, set_aside, earlier, notes)
+
+
+def _save(
+    call: Call,
+    text: Text,
+    formats: Sequence[str],
+    set_aside: Sequence[str],
+    revised: Earlier | None,
+    more_notes: Sequence[str] = (),
+) -> Reply:
     call.workspace.require_room_for_a_report()
-    prepare(markdown, formats)
-    gathered = _gathered(call, f"{title} {markdown}", set_aside)
-    resolved = resolve(title, markdown, gathered, call.config.timezone, {})
-    recipe = record(resolved, title, markdown, formats, gathered, reader_of(call))
-    saved, reply = write(call, resolved, recipe, formats)
+    prepare(text[1], formats)
+    gathered, plan = _gathered(call, " ".join(text), set_aside, revised)
+    resolved = resolve(*text, gathered, call.config.timezone, plan.values)
+    _refuse_new_faults(resolved, plan.base)
+    for_replays, followed, labels = _following(call, text, resolved, gathered, plan)
+    recipe = record(call, followed, for_replays, formats, gathered, plan)
+    if plan.base and (replay := plan.base.saved.report.replay):
+        then = plan.base.recipe.figures
+        recipe = recipe.model_copy(
+            update={"figures": {k: then.get(k, now) for k, now in recipe.figures.items()}}
+        )
+        changes = notice(recipe, resolved, {})[0].changes
+        resolved.report.replay = replay.model_copy(update={"changes": changes, "news": []})
+    saved = revised.saved if revised else None
+    lineage = {"revises": saved.id, "original": saved.original, "family": saved.family} if saved else {}
+    saved = write(call, resolved, text, gathered, recipe, plan.values, lineage)
+    reply = reply_for(saved, resolved, call.config.limits.reply_bytes)
     missing = {each.source for each in resolved.report.banner.missing}
     reply["warnings"] += [
         f"A request to {each.source} failed ({each.kind}). Make it again or, if the report does not "
@@ -48,113 +83,110 @@ def save(call: Call, title: str, markdown: str, formats: Sequence[str], set_asid
         for each in gathered.failures
         if each.state == "open" and each.source not in missing
     ]
-    notes = [*reply.get("notes", []), *_notes(recipe, gathered, set_aside, missing)]
-    if resolved.report.doubtful:
-        notes.append("Doubtful claims are marked. Mend them, or compute the words, and save again.")
-    return with_text(call, saved, reply | ({"notes": notes} if notes else {}))
-
-
-def _gathered(call: Call, markdown: str, set_aside: Sequence[str]) -> Gathered:
-    sources = call.source_names()
-    named = Gathered(call.store, call.tools, [], [], sources).still_stored(list(results_named(markdown)))
-    entries = call.thread.work(origins_behind(list(named)))
-    failures = [
-        Failure(
-            source=str(entry.source),
-            kind=entry.reply["error"]["kind"],
-            state="set_aside" if entry.reply.get("failure") in set_aside else "open",
-            id=entry.reply.get("failure", ""),
-        )
-        for entry in standing_failures(entries)
-        if entry.source in sources
+    params, advice = about_params(recipe, plan.values)
+    notes = [
+        *more_notes,
+        *_notes(recipe, gathered, set_aside, missing),
+        *advice,
+        *_on_labels(recipe, labels, plan),
     ]
-    return Gathered(call.store, call.tools, entries, failures, sources)
+    if resolved.report.doubtful:
+        notes.append("Doubtful claims are marked. Mend them, or compute the words, with revises and edits.")
+    reply |= params | ({"revises": lineage["revises"]} if lineage else {})
+    return with_text(saved, with_notes(reply, notes), call.config.limits.reply_bytes)
+
+
+def _gathered(
+    call: Call, text: str, set_aside: Sequence[str], revised: Earlier | None
+) -> tuple[Gathered, Plan]:
+    sources = call.source_names()
+    old = revised.evidence if revised else {}
+    named = list(Gathered(call.store, call.tools, [], [], sources).still_stored(sorted(results_named(text))))
+    # The work on an old report is over: going back to it would take in every chat since.
+    entries = call.thread.work(origins_behind(named).keys() - old.keys())
+    plan = Plan(call, named, revised, entries)
+    failures = [
+        Failure(str(entry.source), entry.reply["error"]["kind"], id=entry.reply.get("failure", ""))
+        for entry in standing_failures(entries)
+        if entry.source in sources and not (revised and entry.time < revised.saved.created)
+    ]
+    gathered = Gathered(call.store, call.tools, entries, failures, sources)
+    gathered = _continuing(gathered, plan, plan.base, text) if plan.base else gathered
+    gathered.failures = [replace(f, state="set_aside") if f.id in set_aside else f for f in gathered.failures]
+    return gathered, plan
+
+
+def _continuing(gathered: Gathered, plan: Plan, base: Earlier, text: str) -> Gathered:
+    """With all that the earlier report's writer had, its failures too."""
+    basis, recipe, entries = base.basis, base.recipe, gathered.entries
+    mended = {e.reply.get("failure") for e in entries} - {
+        e.reply.get("failure") for e in standing_failures(entries)
+    }
+    carried = [each for each in basis.failures if each.id not in mended]
+    consulted = [Entry(tool=READ_REPORT, arguments={}, source=source, reply={}) for source in basis.answered]
+    # A replay may lack figures, or rows, which is no fault of whoever revises it.
+    names = {name: None if name in plan.names.values() else name for name in results_named(text)}
+    return replace(
+        gathered,
+        entries=[*consulted, *base.entries, *entries],
+        failures=[*carried, *(each for each in gathered.failures if each.id not in {f.id for f in carried})],
+        answered=basis.answered,
+        names=plan.names,
+        steps=names if base.saved.report.replay else None,
+        links=recipe.links,
+        footings=recipe.baseline.footings if recipe.baseline and base.saved.report.replay else {},
+        written=recipe.written,
+    )
+
+
+def _refuse_new_faults(resolved: Resolved, base: Earlier | None) -> None:
+    known = f"{base.title} {base.markdown}" if base else ""
+    if lines := [f"{text}: {cause}" for text, cause in resolved.faults.items() if text not in known]:
+        raise Problem.bad_request("\n".join(["Nothing was saved. Bad references:", *lines]), "Mend them.")
+
+
+def _following(
+    call: Call, text: Text, resolved: Resolved, gathered: Gathered, plan: Plan
+) -> tuple[Text, Resolved, list[str]]:
+    """The text for replays, what that resolves to, and the words in which it differs."""
+    title, markdown, labels = with_labels_following(*text, plan.subjects, resolved.results)
+    names = {**plan.names, **{entry.result: entry.name for entry in resolved.report.evidence}}
+    try:
+        if labels:
+            again = resolve(
+                title, markdown, replace(gathered, names=names), call.config.timezone, plan.values
+            )
+            if len(again.faults) <= len(resolved.faults):
+                return (title, markdown), again, labels
+    except Problem:  # such as a title that is now too long
+        pass
+    return text, resolved, []
+
+
+def _on_labels(recipe: Recipe, labels: Sequence[str], plan: Plan) -> Iterator[str]:
+    if labels:
+        yield f"On a rerun, {', '.join(labels[:6])} will follow the parameters in titles and beside figures."
+    if typed := spelt_out(
+        recipe, {name: value for name, value in plan.subjects.items() if name in recipe.params}
+    ):
+        yield (
+            f"{', '.join(typed[:6])} is also typed out, and would stay on a rerun. "
+            "Write :name in SQL, and {{param name}} in text."
+        )
+    for step in recipe.steps:
+        if step.tool == READ_REPORT:
+            yield f"A rerun keeps the results of {step.arguments['report']} as they were."
 
 
 def _notes(recipe: Recipe, gathered: Gathered, set_aside: Sequence[str], missing: set[str]) -> Iterator[str]:
-    if unknown := set(set_aside) - {entry.reply.get("failure") for entry in gathered.entries}:
+    known = {
+        *(entry.reply.get("failure") for entry in gathered.entries),
+        *(each.id for each in gathered.failures),
+    }
+    if unknown := set(set_aside) - known:
         yield f"set_aside names no failure of this work: {', '.join(sorted(unknown))[:200]}."
     for source in missing & {each.source for each in gathered.failures if each.state == "set_aside"}:
         yield f"{source} gave nothing at all, so it stays missing."
     for step in recipe.steps:
         if step.masked:
             yield f"What looks like a secret is *** in the recipe's step {step.name}; a replay stops there."
-
-
-def prepare(markdown: str, formats: Sequence[str]) -> None:
-    """Refuses an unknown format before any work, and lets the chart engine start meanwhile."""
-    choose_formats(formats)
-    if re.search(r"\{\{\s*chart\s", markdown, re.I):
-        ENGINE.start()
-
-
-def write(
-    call: Call, resolved: Resolved, recipe: Recipe, formats: Sequence[str]
-) -> tuple[SavedReport, Reply]:
-    """Writes the report's folder, and gives the tool's reply."""
-    report = resolved.report
-    report.descriptions = {
-        source: for_readers(str(said))
-        for source in sources_of(report)
-        if (said := call.config.sources.get(source, {}).get("description"))
-    }
-    saved = publish(
-        report,
-        call.workspace.reports,
-        formats=formats,
-        recipe=as_toml(recipe),
-        rows=partial(_rows, call.store),
-        brand=load_brand(call.config),
-    )
-    notes = [*saved.brand.notes, *saved.notes]
-    if len(report.untraced) > len(resolved.literals):
-        notes.append(
-            "Untraced numbers are marked in the report. Use references, or cite their result beside them."
-        )
-    if resolved.literals:
-        notes.append("A number written into a query is not evidence, and is marked as untraced.")
-    return saved, {
-        "report": saved.id,
-        "files": {name: str(path) for name, path in saved.files.items()},
-        "sources_used": report.banner.sources_used,
-        "sources_total": report.banner.sources_total,
-        "missing": [each.model_dump() for each in report.banner.missing],
-        **({"incomplete": cut} if (cut := [each.model_dump() for each in report.banner.incomplete]) else {}),
-        "untraced": report.untraced[:_MOST_LISTED],
-        "doubtful": list(_doubtful(resolved, call.config.limits.reply_bytes // 2)),
-        "warnings": [f"{each.text} {each.advice}" for each in resolved.concerns[:_MOST_WARNINGS]],
-        **({"unknown_links": report.unknown_links[:_MOST_LISTED]} if report.unknown_links else {}),
-        **({"notes": notes} if notes else {}),
-    }
-
-
-def with_text(call: Call, saved: SavedReport, reply: Reply) -> Reply:
-    """Adds the finished text, in the room that is left. Tables give up their rows first."""
-    room = call.config.limits.reply_bytes - json_size(reply) - _KEPT_BACK
-    for most_rows in (None, 10, 3):
-        text = "\n".join(reading_lines(saved.report, most_rows))
-        if json_size(text) <= room:
-            return reply | {"text": text}
-    while json_size(text) > max(room, 2):
-        text = text[: len(text) * max(room, 0) // json_size(text)]
-    # A figure is not cut in two, nor parted from its mark.
-    whole = max(map(text.rfind, ("\n", ". ", "。"))) + 1
-    return reply | {"text": f"{text[:whole].rstrip()}\n… (the rest is in the files)".lstrip()}
-
-
-def _doubtful(resolved: Resolved, room: int) -> Iterator[Reply]:
-    for count, each in enumerate(sorted(resolved.doubtful, key=lambda each: each.fault == "number")):
-        entry = {"claim": each.claim, "fault": each.fault, "data": clipped(each.data, 300)}
-        if (room := room - json_size(entry)) < 0:
-            yield {"claim": f"{len(resolved.doubtful) - count} more are marked.", "fault": "", "data": ""}
-            return
-        yield entry
-
-
-def _rows(store: Store, handle: str) -> Iterator[pa.RecordBatch]:
-    # A result that a cited one was computed from may have been pruned since.
-    if store.has(handle):
-        with pq.ParquetFile(store.path(handle), buffer_size=1 << 16, pre_buffer=False) as file:
-            yield from file.iter_batches(_BATCH_ROWS, use_threads=False)
-            if not file.metadata.num_rows:
-                yield pa.RecordBatch.from_pylist([], schema=file.schema_arrow)

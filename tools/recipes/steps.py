@@ -1,24 +1,36 @@
 """Runs a recipe's steps, each as soon as those that it reads are done."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
+from typing import Any
 
 import anyio
+from anyio.to_thread import run_sync
 
 from tools.core.caller import Caller, Reply
 from tools.core.problem import Problem
 from tools.core.rows import Rows
 from tools.core.secrets import MASK
-from tools.recipes.arguments import results_read, tool_of, with_params, with_results_renamed
+from tools.recipes.arguments import (
+    params_used,
+    results_read,
+    steps_behind,
+    tool_of,
+    with_params,
+    with_results_renamed,
+)
 from tools.recipes.baseline import Seen, columns_of
+from tools.recipes.earlier import READ_REPORT
 from tools.recipes.params import Value
+from tools.recipes.partial import Lost, Partial, are_lookups
 from tools.recipes.recipe import Recipe, Step
 from tools.report.gathered import Failure
 from tools.report.grammar.references import results_named
 from tools.report.privacy import masked_keys
 from tools.results.landmarks import place_of
+from tools.results.result import Origin
 from tools.results.values import empty_table
 from tools.runtime.call import Call
 from tools.runtime.tool import Role
@@ -57,36 +69,63 @@ async def run_steps(
         with_params(step, tools[step.name], step.arguments, values)
         _refuse_masked(call, step)
 
-    caller: Caller = replace(call.caller, thread=thread, fresh=True, params=values, progress=None)
+    caller: Caller = replace(call.caller, thread=thread, fresh=True, progress=None)
     outcome = Outcome(dict.fromkeys(owners))
     replies: dict[str, Reply] = {}
     done = {step.name: anyio.Event() for step in recipe.steps}
     turns = anyio.Semaphore(call.config.limits.calls_at_once)
 
+    partial, lost = Partial(call), dict[str, Lost]()
+
+    async def ask(step: Step, inputs: Mapping[str, str]) -> tuple[dict[str, Any], Reply]:
+        tool = tools[step.name]
+        arguments = with_params(step, tool, with_results_renamed(tool, step.arguments, inputs), values)
+        params = {name: values[name] for name in params_used(step, values)}
+        async with turns:
+            return arguments, await call.run(step.tool, arguments, replace(caller, params=params))
+
+    async def run_whole(step: Step, inputs: Mapping[str, str]) -> None:
+        arguments, reply = await ask(step, inputs)
+        replies[step.name], outcome.handles[step.name] = reply, reply.get("result")
+        if "error" in reply and reply.get("source") in call.sources.kinds:
+            lose(step, Origin(tool=step.tool, arguments=arguments, source=reply["source"]))
+        elif step.tool == READ_REPORT:
+            handles = {each["number"]: each["result"] for each in reply.get("results", [])}
+            outcome.handles |= {name: handles.get(number) for name, number in step.page_tables.items()}
+        elif "result" in reply:
+            if step.page_tables:
+                _find_tables(call, step, str(arguments.get("url")), reply, seen.landmarks, outcome)
+            if inputs or any(step.name in read for read in reads.values()):
+                await run_sync(_keep_shape, call, step.name, reply["result"], seen, outcome)
+
+    async def run_in_part(step: Step, inputs: Mapping[str, str]) -> None:
+        gone = {name: lost[name] for name in reads[step.name] if name in lost}
+        sql = next((str(step.arguments.get(key)) for key in tools[step.name].having(Role.SQL)), "")
+        is_lookup = seen.lookups.get(step.name, False)
+        if sql and inputs and len(inputs) + len(gone) == len(reads[step.name]):
+            known, stand_ins = await run_sync(partial.plan, sql, inputs, gone, is_lookup)
+            if known and (handle := (await ask(step, {**inputs, **stand_ins}))[1].get("result")):
+                outcome.handles[step.name] = await run_sync(partial.blanked, handle, known)
+        if gone and not outcome.handles[step.name]:
+            lose(step, next(iter(gone.values())).origin)
+
+    def lose(step: Step, origin: Origin) -> None:
+        lost.update({name: Lost(origin, seen.columns.get(name, {})) for name in step.names})
+
     async def run(step: Step) -> None:
         for name in waits_for[step.name]:
             await done[name].wait()
         inputs = {name: handle for name in reads[step.name] if (handle := outcome.handles[name])}
-        if len(inputs) == len(reads[step.name]):
-            tool = tools[step.name]
-            arguments = with_params(step, tool, with_results_renamed(tool, step.arguments, inputs), values)
-            async with turns:
-                reply = replies[step.name] = await call.run(step.tool, arguments, caller)
-            outcome.handles[step.name] = reply.get("result")
-            if step.page_tables and "result" in reply:
-                _find_tables(call, step, str(arguments.get("url")), reply, seen.landmarks, outcome)
-            if "result" in reply and any(step.name in read for read in reads.values()):
-                _keep_columns(call, step.name, reply["result"], seen, outcome)
+        is_whole = len(inputs) == len(reads[step.name]) and not any(map(partial.holds, inputs.values()))
+        await (run_whole if is_whole else run_in_part)(step, inputs)
         done[step.name].set()
 
     async with anyio.create_task_group() as group:
         for step in recipe.steps:
             group.start_soon(run, step)
 
-    needed = _behind(
-        (owners[name].name for name in results_named(f"{recipe.title} {recipe.markdown}") if name in owners),
-        waits_for,
-    )
+    cited = results_named(f"{recipe.title} {recipe.markdown} {{{{if {recipe.only_if}}}}}")
+    needed = steps_behind(cited, recipe, call.tools, call.sources.kinds)
     for step in recipe.steps:
         reply = replies.get(step.name, {})
         source = reply.get("source") if reply.get("source") in call.sources.kinds else None
@@ -97,7 +136,9 @@ async def run_steps(
         # An address that has gone, or a join over no rows, is news of the data and no fault of the recipe.
         has_address = bool(tools[step.name].having(Role.URL))
         gone = has_address and error.kind == "bad_request"
-        starved = step.after or any(replies[name].get("result_count") == 0 for name in waits_for[step.name])
+        starved = step.after or any(
+            replies.get(name, {}).get("result_count") == 0 for name in waits_for[step.name]
+        )
         if has_address and step.after and error.kind == "refused":
             search = replies.get(step.after[0], {})
             if "result" in search:  # else the search's own failure is the news
@@ -151,22 +192,13 @@ def _find_tables(
             )
 
 
-def _keep_columns(call: Call, name: str, handle: str, seen: Seen, outcome: Outcome) -> None:
+def _keep_shape(call: Call, name: str, handle: str, seen: Seen, outcome: Outcome) -> None:
     """An API with no records names no columns, and SQL that reads them would fail in a quiet week."""
     result = call.store.get(handle)
-    if result.origin.sql:
-        return
+    if (is_lookup := are_lookups(call, result.origin)) is not None:
+        outcome.seen.lookups[name] = is_lookup
     if result.origin.count:
         outcome.seen.columns[name] = columns_of(result)
-    elif name in seen.columns:
+    elif name in seen.columns and not result.origin.sql:
         rows = Rows([empty_table(seen.columns[name])])
         outcome.handles[name] = call.store.put(rows, result.origin, call.context(None))[0].handle
-
-
-def _behind(steps: Iterable[str], waits_for: Mapping[str, list[str]]) -> set[str]:
-    found, queue = set(), list(steps)
-    while queue:
-        if (name := queue.pop()) not in found:
-            found.add(name)
-            queue += waits_for[name]
-    return found

@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,13 +14,16 @@ from tools.core.caller import Caller, Reply
 from tools.core.compact import compact
 from tools.core.config import Config
 from tools.core.context import SourceContext
+from tools.core.dates import today_in
 from tools.core.deadline import WAIT, Deadline
 from tools.core.names import suggest
+from tools.core.period import read_period
 from tools.core.problem import Problem
 from tools.core.rows import Rows
 from tools.results.result import Origin, Result
 from tools.results.thread import Entry, Thread
-from tools.runtime.tool import Tool
+from tools.runtime.spans import marked_out, period_compared
+from tools.runtime.tool import Role, Tool
 from tools.runtime.watch import watched
 from tools.runtime.workspace import Workspace
 from tools.sources.base import Source
@@ -50,6 +54,8 @@ class Call:
     """The source last chosen, for an error's reply."""
     failure: str | None = field(default=None, init=False)
     """The id of the outage last met, for an error's reply."""
+    written: dict[str, Any] | None = field(default=None, init=False)
+    """The arguments as they were written, where a handler has filled parameters into them."""
 
     @property
     def config(self) -> Config:
@@ -185,17 +191,22 @@ class Call:
         if isinstance(source, Source) and source.settings.cache_s is not None:
             cache_s = source.settings.cache_s
 
+        period, before = marked_out(self.params, sql or "")
+
         async def anew() -> Reply:
             origin = Origin(
                 tool=self.tool,
                 arguments=self.arguments,
-                params=dict(self.caller.params),
+                params=self.params,
+                written=self.written,
                 source=name,
                 sql=sql,
                 dialect=source.dialect if isinstance(source, Runner) else None,
                 allowed_by=allowed_by,
             )
             origin = origin.derived_from(list(parents)) if parents else origin
+            if period:
+                origin = origin.model_copy(update={"period": period, "period_before": before})
             context = self.context(source)
 
             async def work() -> Reply:
@@ -207,10 +218,10 @@ class Call:
             return await watched(context.deadline, work)
 
         try:
-            if name and cache_s > 0 and not self.caller.fresh:
+            if name and cache_s > 0 and not self.caller.fresh and (days := self._days_asked()) is not None:
                 settings = [self.sources.fingerprint(name), repr(self.config.limits), self.config.timezone]
                 asked, wait_s = self.arguments | {"source": name, WAIT: None}, self.arguments.get(WAIT)
-                key = [self.tool, asked, dict(self.caller.params), settings]
+                key = [self.tool, asked, self.written, self.params, days, settings]
                 reply = await self.workspace.cache.reuse(key, cache_s, self._still_stored, anew, wait_s)
             else:
                 reply = await anew()
@@ -223,8 +234,18 @@ class Call:
                 f"The report will warn that an earlier request to {name} failed. If this one replaces it, "
                 f"give save_report set_aside={compact(failures)}."
             )
-            return reply | {"notes": [*reply.get("notes", []), offer]}
+            return with_notes(reply, [offer])
         return reply
+
+    def _days_asked(self) -> list[date] | None:
+        """The last day of each date and period that it names; None if any is not over, and may yet change."""
+        today, tool = today_in(self.config.timezone), self.tools.get(self.tool)
+        days = [value for value in self.params.values() if isinstance(value, date)]
+        for name in tool.having(Role.PERIOD) if tool else ():
+            days += [read_period(self.arguments[name], today).end] if name in self.arguments else []
+        for name in tool.having(Role.COMPARISON) if tool else ():
+            days += [other.end] if (other := period_compared(self.arguments.get(name, ""), today)) else []
+        return days if all(day < today for day in days) else None
 
     def _keep(self, rows: Rows, origin: Origin, context: SourceContext, review: Review | None) -> Reply:
         from tools.results.preview import listed_tables, preview
@@ -263,6 +284,10 @@ class Call:
                 reply=reply,
             )
         )
+
+
+def with_notes(reply: Reply, notes: Sequence[str]) -> Reply:
+    return reply | {"notes": [*reply.get("notes", []), *notes]} if notes else reply
 
 
 def _configured(source: Source | Runner | None) -> str | None:

@@ -75,7 +75,9 @@ def _typed(name: str, value: Any, argument: Argument) -> Any:
         written.encode()
     except UnicodeEncodeError:
         raise Problem.bad_request(f"{name} holds half a character.", "Send whole Unicode text.") from None
-    if kind == "string" and (not isinstance(value, list | dict | bool) or argument.role is Role.JSON):
+    if kind == "string" and (
+        not isinstance(value, list | dict | bool) or argument.role in (Role.JSON, Role.PARAMS)
+    ):
         return written
     if kind == "integer" and (digits := written.strip().removesuffix(".0")).isdecimal():
         with suppress(ValueError):

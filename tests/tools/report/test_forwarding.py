@@ -46,7 +46,7 @@ async def test_a_forwarded_file_holds_no_unused_cell_secret_or_path(open_service
     folder = Path(reply["files"]["md"]).parent
     private = ("hunter", tmp_path.name, "O'Neil", "1234567", "1,234,567", "8123")
     files = [path for path in folder.iterdir() if path.is_file()]
-    assert len(files) == 7
+    assert len(files) == 8
     assert [(path.suffix, text) for path in files for text in private if text in contents(path)] == []
 
 

@@ -28,7 +28,11 @@ def test_a_near_miss_is_repaired(tool, given, expected, notes):
 @pytest.mark.parametrize(
     ("tool", "given", "says"),
     [
-        ("sql_query", {"query": "x", "limit": 5}, "no argument limit. It takes query, source?, wait_s?."),
+        (
+            "sql_query",
+            {"query": "x", "limit": 5},
+            "no argument limit. It takes query, source?, params?, wait_s?.",
+        ),
         ("sql_query", {"query": "x", "sql": "y"}, "no argument sql"),
         ("sql_query", {}, "sql_query needs query."),
         ("sql_query", {"query": "x" * (LONGEST + 1)}, "longer than 1,000,000 characters"),

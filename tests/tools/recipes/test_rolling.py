@@ -1,0 +1,201 @@
+from datetime import date
+
+import pytest
+
+from tests.support.months import LAST_MONTH, REVENUE, in_words, month, monthly_desk
+from tools.core.problem import Problem
+from tools.recipes.params import values_for
+from tools.recipes.recipe import Recipe
+from tools.recipes.rolling import with_followers
+
+TODAY = date(2027, 1, 12)
+PERIOD = {"type": "period", "default": "last month"}
+
+
+@pytest.fixture
+def desk(open_service, site, tmp_path):
+    return monthly_desk(open_service, site, tmp_path)
+
+
+def recipe_with(params):
+    query = "SELECT 1 WHERE d BETWEEN :start AND :end OR d >= :since AND d < :until"
+    steps = [{"name": "s", "tool": "sql_query", "query": query}]
+    return Recipe.model_validate(
+        {"format": 1, "title": "T", "markdown": "x", "params": params, "steps": steps}
+    )
+
+
+def run_for(params, given):
+    recipe = recipe_with(params)
+    return " ".join(map(str, values_for(recipe.params, with_followers(recipe, given, TODAY), TODAY).values()))
+
+
+@pytest.mark.parametrize(
+    ("params", "period", "values"),
+    [
+        (LAST_MONTH, "2026-02", "2026-02-01 2026-02-28"),
+        (LAST_MONTH, "2026年第三季度", "2026-07-01 2026-09-30"),
+        (LAST_MONTH, "2026-10-05..2026-10-11", "2026-10-05 2026-10-11"),
+        ({"since": "上个月", "until": "本月"}, "October 2026", "2026-10-01 2026-11-01"),
+        (
+            {"since": "2026-12-01", "until": "2027-01-01", "first": "2020-01-01"},
+            "2026-10",
+            "2026-10-01 2026-11-01 2020-01-01",
+        ),
+        ({"start": "start of this month", "end": "today"}, "2026-10", "2026-10-01 2026-10-31"),
+        ({"since": "last week", "until": "this week"}, "2026-10-05..2026-10-11", "2026-10-05 2026-10-12"),
+        (
+            {"period": PERIOD, **LAST_MONTH, "before": "start of 2 months ago"},
+            "2026-10",
+            "2026-10 2026-10-01 2026-10-31 2026-09-01",
+        ),
+        (
+            {"period": PERIOD, **LAST_MONTH, "before": "start of 2 months ago"},
+            "2026-Q3",
+            "2026-Q3 2026-07-01 2026-09-30 2026-04-01",
+        ),
+        (
+            {"period": PERIOD, "year": "start of this year", "month": "2026-12"},
+            "2026-10",
+            "2026-10 2026-01-01 2026-10",
+        ),
+        (
+            {"period": PERIOD, "trend": {"type": "period", "default": "last 12 months"}},
+            "2026-10",
+            "2026-10 2025-11-01..2026-10-31",
+        ),
+        (
+            {"period": PERIOD, "compare": {"type": "period", "default": "2025-12"}},
+            "2026-10",
+            "2026-10 2025-10",
+        ),
+        ({"month": "last month"}, "2026-10", "2026-10-01"),
+        ({"period": "last month"}, "2026-10", "2026-10-01"),
+        ({"day": "yesterday"}, "2026-10-07", "2026-10-07"),
+    ],
+)
+def test_one_period_moves_every_date_that_goes_with_it(params, period, values):
+    assert run_for(params, {"period": period}) == values
+
+
+def test_a_date_that_is_given_is_not_moved_and_both_ends_move_the_period():
+    params = {"period": PERIOD, **LAST_MONTH}
+    assert run_for(params, {"period": "2026-10", "end": "2026-10-15"}) == "2026-10 2026-10-01 2026-10-15"
+    assert run_for(params, {"start": "2026-10-01", "end": "2026-10-31"}) == "2026-10 2026-10-01 2026-10-31"
+
+
+def test_a_relative_period_leaves_the_dates_relative_or_else_none_of_them():
+    recipe = recipe_with({"period": PERIOD, **LAST_MONTH})
+    assert with_followers(recipe, {"period": "last quarter"}, TODAY) == {
+        "period": "last quarter",
+        "start": "start of last quarter",
+        "end": "end of last quarter",
+    }
+    assert with_followers(recipe, {"period": "last 10 days"}, TODAY) == {
+        "period": "2027-01-02..2027-01-11",
+        "start": "2027-01-02",
+        "end": "2027-01-11",
+    }
+
+
+@pytest.mark.parametrize(
+    ("params", "period", "words"),
+    [
+        ({"market": "Japan"}, "2026-10", "mark out no period"),
+        ({"month": "last month"}, "2026-Q3", "stands for a month"),
+        (LAST_MONTH, "Octember", "is not a period"),
+    ],
+)
+def test_a_period_that_the_recipe_cannot_take_is_refused(params, period, words):
+    with pytest.raises(Problem, match=words):
+        run_for(params, {"period": period})
+
+
+async def sales(desk, market="Brazil", query=REVENUE, **dates):
+    return await desk.handle(
+        "sql_query", source="shop", query=query, params={"market": market} | (dates or LAST_MONTH)
+    )
+
+
+async def test_the_same_for_another_month_and_country_is_one_call(desk):
+    desk.site.routes["/visits"] = lambda request: [{"asked": " ".join(request.query.values())}]
+    saved = await desk.save(
+        f"## {in_words(1)}\n\nBrazil sold {{{{@now.revenue}}}}, against {{{{@before.revenue}}}}. "
+        "By definition: {{@defined.revenue[market=Brazil]}}. {{table @visits}}",
+        title=f"Brazil, {in_words(1)}",
+        now=await sales(desk),
+        before=await sales(desk, start="start of 2 months ago", end="end of 2 months ago"),
+        defined=await desk.handle(
+            "query_metrics",
+            metrics=["revenue"],
+            by=["market"],
+            where="market = 'Brazil'",
+            period="last month",
+        ),
+        visits=await desk.handle(
+            "http_api",
+            url="visits?c=:country&from=:since",
+            params={"country": "Brazil", "since": "last month"},
+        ),
+    )
+    assert saved["params"] == {
+        "period": "last month",
+        "market": "Brazil",
+        **LAST_MONTH,
+        "start_2": "start of 2 months ago",
+        "end_2": "end of 2 months ago",
+        "country": "Brazil",
+        "since": "last month",
+    }
+    assert "Brazil sold 101, against 102." in saved["text"]
+
+    again = await desk.call(
+        "run_recipe", name=saved["report"], params={"period": str(month(4)), "market": "Japan"}
+    )
+    assert desk.report(again).title == f"Japan, {in_words(4)}"
+    assert f"{in_words(4)}\nJapan sold 504, against 505. By definition: 504." in desk.text(again)
+    assert f"Japan {month(4).start}" in again["text"]
+    assert (again["period"], again.get("held_back"), again.get("changed")) == (str(month(4)), None, None)
+
+
+async def test_words_that_do_not_follow_are_pointed_out_and_hold_the_run_back(desk):
+    fixed = f"SELECT sum(total) AS revenue FROM sales WHERE day = '{month(1).start}'"
+    saved = await desk.save(
+        "Revenue was {{@now.revenue}} of {{@all.revenue}}. Brazil is where we began.",
+        now=await sales(desk),
+        all=await desk.handle("sql_query", source="shop", query=fixed),
+    )
+    assert f"fixed dates ({month(1).start})" in " ".join(saved["notes"])
+    assert "Brazil is also typed out" in " ".join(saved["notes"])
+    assert "held_back" not in await desk.call("run_recipe", name=saved["report"])
+    for params, left in (({"period": str(month(3))}, month(1).start), ({"market": "Japan"}, "Brazil")):
+        again = await desk.call("run_recipe", name=saved["report"], params=params)
+        line = f"This run is about another period or subject, but its text or queries still name {left}."
+        assert again["held_back"] == [line]
+        assert f"warning: {line}" in desk.banner(again)
+        assert "Brazil is where we began." in desk.text(again)
+
+
+async def test_a_query_with_no_end_date_is_pointed_out_for_an_earlier_period(desk):
+    since = await sales(desk, query=REVENUE.replace("BETWEEN :start AND :end", ">= :start"))
+    saved = await desk.save("{{@s.revenue}}", s=since)
+    again = await desk.call("run_recipe", name=saved["report"], params={"period": str(month(3))})
+    assert again["held_back"] == [
+        "The query behind shop [1] has no end date, so it reaches past this report's period."
+    ]
+
+
+async def test_an_author_who_names_a_parameter_is_not_second_guessed(desk):
+    saved = await desk.save("{{param market}}: {{@s.revenue}}, in reais as in Brazil.", s=await sales(desk))
+    assert desk.text(saved) == "Brazil: 101, in reais as in Brazil."
+    again = await desk.call("run_recipe", name=saved["report"], params={"market": "Japan"})
+    assert desk.text(again) == "Japan: 501, in reais as in Brazil."
+
+
+async def test_chinese_labels_follow_too(desk):
+    then, now = (f"{month(ago).start.year}年{month(ago).start.month}月" for ago in (4, 1))
+    saved = await desk.save(
+        f"{now}的收入为 {{{{@s.revenue}}}} 元。", title=f"{now}销售月报", s=await sales(desk)
+    )
+    again = await desk.call("run_recipe", name=saved["report"], params={"period": then})
+    assert (desk.report(again).title, desk.text(again)) == (f"{then}销售月报", f"{then}的收入为 104 元。")

@@ -1,0 +1,130 @@
+"""What in a recipe will not move with the calendar, or with its parameters."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from typing import Literal
+from urllib.parse import unquote_plus
+
+from tools.core.period import Period as Span
+from tools.recipes.arguments import asked_by
+from tools.recipes.params import Value, typed_values
+from tools.recipes.recipe import Recipe
+from tools.recipes.rolling import period_of
+from tools.report.check.language.periods import Period, find_periods
+from tools.report.grammar.references import rename_results, results_named
+
+Place = Literal["title", "text", "parameter", "step"]
+
+_DATE_WORD = re.compile(
+    r"(?:year|yr|fy|%y|年|date|period|month|quarter)(?:(?!\b(?:where|and|or|limit)\b)[^<>=:&]){0,30}"
+    r"(?:[<>=:]|\b(?:in|between)\b)(?:[^a-z]| and ){0,40}$",
+    re.I,
+)
+_IN_DIGITS = re.compile(r"(?<![\d.])((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)?(?![\d.])")
+_EPOCH = re.compile(r"(?<=[=<>:( ])(1[2-9]\d{8})(?:\d{3})?(?![\d.])")
+_NUMBERED = re.compile(r"(month|quarter|月)[^<>=:,]{0,24}[=:] ?['\"]?(\d\d?)\b(?![-/])", re.I)
+_NO_DATE = re.compile(
+    r"version[=:\" ]+[\d-]+|\{\{\s*(?:propose|param)\b[^}]*\}\}|\]\(http[^)]*\)|\bMay (?=we |i )", re.I
+)
+
+
+@dataclass(frozen=True)
+class FixedDate:
+    text: str
+    place: Place
+    name: str
+    """The step's or the parameter's."""
+    period: Period
+
+
+def fixed_dates(recipe: Recipe) -> list[FixedDate]:
+    """Those that decide the figures come first."""
+    found = [
+        FixedDate(text, "step", step.name, period)
+        for step in recipe.steps
+        for text, period in _in_code(
+            unquote_plus(asked_by(step)) if "url" in step.arguments else asked_by(step)
+        )
+    ]
+    for name, param in recipe.params.items():
+        text = "" if param.is_relative else param.written
+        periods = [
+            period for _, period in _in_code(f"{name} = '{text}'" if param.is_time else f"{name} = {text}")
+        ]
+        found += [FixedDate(text, "parameter", name, period) for period in periods[-1:] if text]
+    prose: dict[Place, str] = {"title": recipe.title, "text": f"{recipe.markdown} {recipe.only_if}"}
+    for place, written in prose.items():
+        text = rename_results(_NO_DATE.sub(" ", written), dict.fromkeys(results_named(written), "_"))
+        found += [
+            FixedDate(text[start:end].strip(" ."), place, "", period)
+            for start, end, period in find_periods(text)
+            if any(period) and text[start - 1 : start] != "_"
+        ]
+    return list(dict.fromkeys(found))
+
+
+def left_behind(recipe: Recipe, values: Mapping[str, Value]) -> list[str]:
+    """The dates and subjects that its queries or text still spell out, though this run is about others."""
+    then = typed_values(recipe.params, recipe.baseline.values if recipe.baseline else {})
+    found = spelt_out(recipe, {name: value for name, value in then.items() if value != values[name]})
+    old, new = period_of(recipe, then), period_of(recipe, values)
+    if old and new and old != new:
+        found += [
+            each.text
+            for each in fixed_dates(recipe)
+            if _touches(each.period, old)
+            and (each.place != "parameter" or then.get(each.name) == values[each.name])
+            and (each.period.day or not _touches(each.period, new))
+        ]
+    return list(dict.fromkeys(found))
+
+
+def spelt_out(recipe: Recipe, values: Mapping[str, Value]) -> list[str]:
+    """Those of the text parameters' values that are also typed into a step, the title or the text."""
+    written = " ".join([recipe.title, recipe.markdown, *map(asked_by, recipe.steps)])
+    words = (str(value) for name, value in values.items() if recipe.params[name].kind == "text")
+    return [each for each in dict.fromkeys(words) if (pattern := as_a_name(each)) and pattern.search(written)]
+
+
+def as_a_name(value: str) -> re.Pattern[str] | None:
+    """Finds it as a whole word. None for what is too short, or is a number, and could be met by chance."""
+    is_distinct = len(value) > 1 and any(map(str.isalpha, value))
+    return re.compile(rf"(?<![A-Za-z0-9_.:]){re.escape(value)}(?![A-Za-z0-9_])") if is_distinct else None
+
+
+def _in_code(code: str) -> Iterator[tuple[str, Period]]:
+    """A number, or a name such as q1, is a date only where its surroundings say so."""
+    code = _NO_DATE.sub(" ", code)
+    for start, end, period in find_periods(code):
+        before, is_quoted = code[max(0, start - 70) : start], code[start - 1 : start] in ("'", '"')
+        is_set = before.endswith(("=", "= ", "/", "_")) and not period.year
+        has_parts = period.year and (period.quarter or period.month or end - start > 4)
+        is_a_year = period.year and (before.endswith(("/", "_")) or _DATE_WORD.search(before))
+        if any(period) and (has_parts or is_a_year or is_quoted or (is_set and code[start].isupper())):
+            yield code[start:end].strip(), period
+    for found in _IN_DIGITS.finditer(code):
+        year, month, day = (int(part or 0) for part in found.groups())
+        if day or _DATE_WORD.search(code[max(0, found.start() - 70) : found.start()]):
+            yield found[0], Period(year, (month + 2) // 3, month, day)
+    for found in _EPOCH.finditer(code):
+        yield found[0], _day(datetime.fromtimestamp(int(found[1]), UTC).date())
+    for found in _NUMBERED.finditer(code):
+        number, is_quarter = int(found[2]), found[1].lower() == "quarter"
+        yield found[0], Period(quarter=number) if is_quarter else Period(month=number)
+
+
+def _day(day: date) -> Period:
+    return Period(day.year, (day.month + 2) // 3, day.month, day.day)
+
+
+def _touches(named: Period, span: Span) -> bool:
+    """The day after it counts, as that is how a query ends one."""
+    last = span.end + timedelta(days=bool(named.day))
+    if named.year and named.day:
+        return _day(span.start) <= named <= _day(last)
+    return any(
+        all(not part or part == own for part, own in zip(named, _day(day), strict=True))
+        for day in (span.start, last)
+    )

@@ -1,0 +1,142 @@
+"""Lifts the values that a report's calls were given into parameters that its steps share."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from tools.core.dates import in_english
+from tools.core.period import read_period
+from tools.core.secrets import scrub
+from tools.recipes.binding import ANY_PARAM, declared, spliced
+from tools.recipes.params import Param, as_text, is_a_name, typed
+from tools.results.result import Origin
+from tools.runtime.spans import period_compared
+from tools.runtime.tool import Role, Tool
+from tools.sql.duck.stored import tokens_of
+from tools.sql.engine import engine_speaking
+from tools.sql.guard.params import places_of
+from tools.sql.guard.tokens import Token, code_tokens
+
+PERIOD = "period"
+_ENDS_A_TEST = ("", ")", "and", "or")
+
+
+class Lifter:
+    """Calls share a parameter where its name and value agree. A name's second value becomes `name_2`."""
+
+    def __init__(
+        self, tools: Mapping[str, Tool], zone: str, params: Mapping[str, Param], values: Mapping[str, str]
+    ) -> None:
+        """`params` and `values` are those of a recipe that is being added to."""
+        self.params, self.values = dict(params), dict(values)
+        self._tools, self._zone, self._earlier = tools, ZoneInfo(zone), set(params)
+
+    def name_the_period(self, origins: Iterable[Origin]) -> None:
+        """A report is about the latest of its periods and, of those that end together, the shortest."""
+        asked = [
+            (read_period(text, self._day(origin)), text)
+            for origin in origins
+            for key in self._having(origin, Role.PERIOD)
+            if (text := origin.arguments.get(key))
+        ]
+        if asked:
+            period, text = max(asked, key=lambda each: (each[0].end, each[0].start))
+            self._named(PERIOD, Param(type="period", default=text), str(period))
+
+    def arguments(self, origin: Origin) -> dict[str, Any]:
+        """The call's arguments, with parameters where it had values."""
+        arguments, day = dict(origin.written or origin.arguments), self._day(origin)
+        given: dict[str, Param] = {}
+        for key in self._having(origin, Role.PARAMS):
+            given |= declared(arguments.pop(key, "{}"))
+        names = {
+            name: self._named(name, given.get(name) or Param(default=value), as_text(value))
+            for name, value in origin.params.items()
+        }
+        for key, argument in self._tools[origin.tool].arguments.items() if origin.tool in self._tools else ():
+            text, role = arguments.get(key), argument.role
+            if not isinstance(text, str):
+                continue
+            if role is Role.PERIOD or (role is Role.COMPARISON and period_compared(text, day)):
+                wanted = PERIOD if role is Role.PERIOD else key
+                name = self._named(wanted, Param(type="period", default=text), str(read_period(text, day)))
+                arguments[key] = f"{{{{param {name}}}}}"
+            elif role in (Role.SQL, Role.CONDITION):
+                tokens = code_tokens(text, engine_speaking(origin.dialect or "").rules.lexicon)
+                places = [
+                    (start, end, f":{names[name]}") for name, start, end in places_of(names, text, tokens)
+                ]
+                arguments[key] = spliced(
+                    text, [*places, *(self._tested(text) if role is Role.CONDITION else ())]
+                )
+            elif role in (Role.URL, Role.JSON):
+                arguments[key] = ANY_PARAM.sub(lambda match: _renamed(match, names), text)
+        return arguments
+
+    def _tested(self, condition: str) -> Iterator[tuple[int, int, str]]:
+        """Where the value of each `name = 'value'` stands, and the parameter to put there."""
+        tokens = tokens_of(condition)
+        for at, token in enumerate(tokens):
+            before = [each.word or each.text for each in tokens[max(0, at - 2) : at]]
+            after = "".join(each.word or each.text for each in tokens[at + 1 : at + 2])
+            is_listed = before == ["in", "("] and after == ")"
+            is_equal = before[-1:] == ["="] and after in _ENDS_A_TEST
+            subject = tokens[at - 2 - is_listed] if at >= 2 + is_listed else token
+            name = subject.text.rpartition("__")[2]
+            is_named = subject.kind in ("word", "name") and subject.word != "not" and is_a_name(name)
+            if (is_listed or is_equal) and is_named and (param := _literal(token)):
+                yield token.start, token.end, f":{self._named(name, param, param.written)}"
+
+    def _named(self, wanted: str, param: Param, value: str) -> str:
+        name, number = wanted, 1
+        while name in self.params and not self._agrees(name, param, value):
+            number += 1
+            name = f"{wanted[:58]}_{number}"
+        if name not in self.params:
+            alike = (key for key in self.params if self._agrees(key, param, value))
+            twin = next(alike, "") if param.kind == "text" else ""
+            is_secret = scrub(value) != value
+            self.params[name] = (
+                Param(type=param.kind) if is_secret else param.model_copy(update={"same_as": twin})
+            )
+            self.values[name] = scrub(value)
+        return name
+
+    def _agrees(self, name: str, param: Param, value: str) -> bool:
+        known = self.params[name]
+        if known.kind != param.kind:
+            return False
+        if known.is_relative and param.is_relative:
+            return _phrase(known) == _phrase(param) or (name in self._earlier and self.values[name] == value)
+        # A query that is added to an old report has to spell out what "last month" was then.
+        return self.values.get(name) == value and (
+            name in self._earlier or known.is_relative == param.is_relative
+        )
+
+    def _having(self, origin: Origin, role: Role) -> list[str]:
+        return self._tools[origin.tool].having(role) if origin.tool in self._tools else []
+
+    def _day(self, origin: Origin) -> date:
+        return origin.time.astimezone(self._zone).date()
+
+
+def _renamed(match: re.Match[str], names: Mapping[str, str]) -> str:
+    name = match[1] or match[2]
+    return (
+        match[0] if name not in names else f"{{{{param {names[name]}}}}}" if match[1] else f":{names[name]}"
+    )
+
+
+def _literal(token: Token) -> Param | None:
+    if token.kind == "number" and (number := typed(token.text, "integer", date.min)):
+        return Param(default=number)
+    if token.kind == "string" and re.fullmatch(r"'[^\\]+'", token.text):  # engines differ on a backslash
+        param = Param(default=token.text[1:-1].replace("''", "'"))
+        return param if param.kind == "text" else Param(type="text", default=param.default)
+    return None
+
+
+def _phrase(param: Param) -> str:
+    return re.sub("^(?:start|beginning) of (?=[a-z])", "", in_english(param.written))

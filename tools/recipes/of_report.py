@@ -1,0 +1,61 @@
+"""The recipe of a saved report, and the condition on which a schedule sends it."""
+
+from collections.abc import Mapping
+
+from tools.core.problem import Problem
+from tools.recipes.earlier import Earlier
+from tools.recipes.plan import Plan
+from tools.recipes.recipe import Baseline, Recipe
+from tools.report.appendix import name_results, origins_behind
+from tools.report.fill.cells import column_named
+from tools.report.fill.filler import Filler
+from tools.report.gathered import Gathered
+from tools.report.grammar.faults import BadReference
+from tools.report.grammar.references import IfRef, find_references, parse, rename_results, results_named
+from tools.results.result import Result
+from tools.runtime.call import Call
+
+_HINT = "Name one true-or-false cell, such as r_x.is_low. Compare in SQL: stock < 10 AS is_low."
+
+
+def recipe_of(call: Call, report: str, only_if: str | None = None) -> Recipe:
+    """`only_if` may name a result that the report does not cite, whose steps are then added. Blocks."""
+    earlier = Earlier(call, report)
+    recipe = earlier.recipe
+    if not only_if:
+        return recipe.model_copy(update={"only_if": ""})
+    handles = {entry.name: handle for handle, entry in earlier.evidence.items()}
+    cell = only_if.strip().removeprefix("{{").removesuffix("}}").strip().removeprefix("if ")
+    written = rename_results(f"{{{{if {cell}}}}}", handles)
+    gathered = Gathered(call.store, call.tools, [], [], call.source_names())
+    plan = Plan(call, list(gathered.still_stored(list(results_named(written)))), earlier)
+    try:
+        _, result, warnings = read_condition(written, gathered, plan.values)
+    except BadReference as fault:
+        raise Problem.bad_request(f"only_if: {fault}".strip(), _HINT) from None
+    names = name_results(origins_behind([result]), plan.names)
+    own = {step.name for step in recipe.steps}
+    steps = [*recipe.steps, *(step for step in plan.steps(names, ()) if step.name not in own)]
+    baseline = recipe.baseline or Baseline()
+    return recipe.model_copy(
+        update={
+            "only_if": rename_results(written, names).removeprefix("{{if ").removesuffix("}}"),
+            "steps": steps,
+            "params": recipe.params | plan.params(steps, written),
+            "baseline": baseline.model_copy(update={"warnings": [*baseline.warnings, *warnings]}),
+        }
+    )
+
+
+def read_condition(
+    written: str, gathered: Gathered, params: Mapping[str, str]
+) -> tuple[bool, Result, dict[str, str]]:
+    """What an `{{if …}}` reads, its result, and the warnings on its column by their keys in a baseline."""
+    match = next(find_references(written), None)
+    if not match or match[0] != written or not isinstance(reference := parse(match, params), IfRef):
+        raise BadReference("It is not one cell.")
+    result = gathered.named(reference.cell.result)
+    holds = Filler(gathered, "en", [reference]).holds(reference)
+    column = column_named(result, reference.cell.column)
+    doubts = (doubt for doubt in result.origin.warnings if doubt.bears_on(column))
+    return holds, result, {f"{doubt.kind} in only_if": doubt.note for doubt in doubts}

@@ -1,0 +1,176 @@
+"""Runs a recipe for another period or subject: each parameter that goes with a given one follows it."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from datetime import date, timedelta
+from typing import Any
+
+from tools.core.dates import moved, read_date
+from tools.core.period import UNITS, Period, read_period
+from tools.core.problem import Problem
+from tools.recipes.arguments import asked_by, params_used
+from tools.recipes.lifting import PERIOD
+from tools.recipes.params import Param, Value, typed
+from tools.recipes.recipe import Recipe
+from tools.runtime.spans import marked_out, signs_of
+
+_DAY = timedelta(days=1)
+_PHRASES = [
+    f"{edge} of {when}"
+    for unit in reversed(UNITS[1:])
+    for when in (f"last {unit}", f"this {unit}", f"next {unit}", *(f"{n} {unit}s ago" for n in range(2, 14)))
+    for edge in ("start", "end")
+]
+
+
+def with_followers(recipe: Recipe, given: Mapping[str, Any], today: date) -> dict[str, Any]:
+    """`period` moves every date, even where no parameter has that name. What is given is never moved."""
+    given = dict(given)
+    for name, param in recipe.params.items():
+        if param.same_as and name in given:
+            given.setdefault(param.same_as, given[name])
+    for name, param in recipe.params.items():
+        if param.same_as in given:
+            given.setdefault(name, given[param.same_as])
+    old = period_of(recipe, _defaults(recipe, today))
+    own = recipe.params.get(PERIOD)
+    if own and own.kind == "period":
+        asked = given.get(PERIOD) or _marked_by(recipe, given, old, today)
+    elif PERIOD in given and (not own or (own.is_time and not read_date(str(given[PERIOD]), today))):
+        asked = given.pop(PERIOD)
+        if not old:
+            dates = ", ".join(name for name, param in recipe.params.items() if param.is_time)
+            raise Problem.bad_request(
+                "The recipe's parameters mark out no period.",
+                f"Give its dates instead: {dates}."
+                if dates
+                else "Run its queries again with their dates in params, and save with revises.",
+            )
+    else:
+        return given
+    if not (asked and old):
+        return given
+    others = {name: value for name, value in given.items() if name != PERIOD}
+    return _moved(recipe, old, str(asked), today) | others
+
+
+def period_of(recipe: Recipe, values: Mapping[str, Value]) -> Period | None:
+    """What the report is about: its first period parameter, or else what most steps' dates mark out."""
+    for name, param in sorted(recipe.params.items(), key=lambda each: each[0] != PERIOD):
+        if param.kind == "period" and name in values:
+            return read_period(str(values[name]), date.min)
+    dates = {name: value for name, value in values.items() if isinstance(value, date)}
+    marked = Counter(
+        period
+        for step in recipe.steps
+        if (period := marked_out({name: dates[name] for name in params_used(step, dates)}, asked_by(step))[0])
+    )
+    if marked:
+        return max(marked, key=lambda period: (marked[period], period.end, period.start))
+    if len(set(dates.values())) != 1:
+        return None
+    name, day = next(iter(dates.items()))
+    written = recipe.params[name].written
+    unit = next((unit for unit in UNITS if unit in written), "month" if day.day == 1 else "day")
+    return period if (period := Period.of(unit, day)).start == day else None
+
+
+def open_ended(recipe: Recipe, values: Mapping[str, Value], today: date) -> Iterator[str]:
+    """The steps that read from a date up to the present, and so past the end of an earlier period."""
+    period, usual = period_of(recipe, values), period_of(recipe, _defaults(recipe, today))
+    dates = [name for name, value in values.items() if isinstance(value, date)]
+    for step in recipe.steps if period and usual and period.end < min(usual.end, today) else ():
+        used, sql = params_used(step, dates), asked_by(step)
+        if len(used) == 1 and sql.count(f":{used[0]}") == 1 and signs_of(used[0], sql) & {">", ">="}:
+            yield step.name
+
+
+def _defaults(recipe: Recipe, today: date) -> dict[str, Value]:
+    return {
+        name: value
+        for name, param in recipe.params.items()
+        if param.is_time and (value := typed(param.written, param.kind, today))
+    }
+
+
+def _marked_by(recipe: Recipe, given: Mapping[str, Any], old: Period | None, today: date) -> Period | None:
+    """The period that is meant, where both ends of the old one are given anew."""
+    defaults = _defaults(recipe, today)
+    days = {defaults[name]: read_date(str(given[name]), today) for name in given.keys() & defaults.keys()}
+    if not old:
+        return None
+    start, after = days.get(old.start), days.get(old.end + _DAY)
+    end = days.get(old.end) or (after and after - _DAY)
+    return Period(start, end) if start and end and start <= end else None
+
+
+def _moved(recipe: Recipe, old: Period, asked: str, today: date) -> dict[str, str]:
+    new, defaults = read_period(asked, today), _defaults(recipe, today)
+    if new == old and _is_relative(asked):
+        return {}
+    is_marked_by_one = len(set(defaults.values())) == 1 and isinstance(next(iter(defaults.values())), date)
+    if is_marked_by_one and new.unit != old.unit:
+        raise Problem.bad_request(
+            f"The recipe's one date stands for a {old.unit}, and {new} is not one.",
+            f"Give a {old.unit}, or the date itself: {', '.join(defaults)}.",
+        )
+    then = _day_when(old, new, today)
+    as_then = _defaults(recipe, then)
+    # Whether the recipe would have asked for just that period, had it been run on that day.
+    is_alike = period_of(recipe, as_then) == new
+    edges = dict(zip(_edges(old), _edges(new), strict=True))
+    texts = {}
+    for name, value in defaults.items():
+        param = recipe.params[name]
+        span = Period(value, value) if isinstance(value, date) else read_period(str(value), today)
+        if param.is_relative and (is_alike or not {span.start, span.end} <= edges.keys()):
+            texts[name] = str(as_then[name])
+        elif isinstance(value, date):
+            texts[name] = str(edges.get(value, value))
+        else:
+            start, end = edges.get(span.start, span.start), edges.get(span.end, span.end)
+            texts[name] = str(Period(start, end) if start <= end else span)
+    texts = {name: text for name, text in texts.items() if text != recipe.params[name].written}
+    if new.unit == old.unit:  # such as '2026-12', for a column of months
+        spelt = [
+            name for name, param in recipe.params.items() if (param.kind, param.default) == ("text", str(old))
+        ]
+        texts |= dict.fromkeys(spelt, str(new))
+    if PERIOD in defaults and recipe.params[PERIOD].kind == "period":
+        texts[PERIOD] = str(new)
+    return _kept_relative(recipe, texts, asked, today) or texts
+
+
+def _is_relative(period: str) -> bool:
+    return Param(type="period", default=period).is_relative
+
+
+def _day_when(old: Period, new: Period, today: date) -> date:
+    """The day that stands to `new` as today does to `old`."""
+    if old.start <= today <= old.end:
+        return new.end
+    after, later = old.end + _DAY, new.end + _DAY
+    if after.day == later.day == 1:
+        return moved(today, (later.year - after.year) * 12 + later.month - after.month, "month")
+    return today + (later - after)
+
+
+def _edges(period: Period) -> list[date]:
+    """Of the period a year earlier, the one before it, and itself. Of two on one day, the last counts."""
+    count, unit = period.length
+    spans = (period.moved(-12, "month"), period.moved(-count, unit), period)
+    return [day for span in spans for day in (span.end + _DAY, span.end, span.start)]
+
+
+def _kept_relative(recipe: Recipe, texts: Mapping[str, str], asked: str, today: date) -> dict[str, str]:
+    """After "last quarter", words for every value, so that the new report's recipe rolls on. Else none."""
+    unit = read_period(asked, today).unit
+    if not _is_relative(asked):
+        return {}
+    phrases = [*(phrase for phrase in _PHRASES if f" {unit}" in phrase), asked]
+    words = {}
+    for name, text in texts.items():
+        kind = recipe.params[name].kind
+        fitting = (each for each in phrases if kind != "text" and str(typed(each, kind, today)) == text)
+        words[name] = next(fitting, "")
+    return words if all(words.values()) else {}
