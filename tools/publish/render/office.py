@@ -11,7 +11,7 @@ from lxml import etree
 
 from tools.core.problem import Problem
 from tools.publish.brand import Brand, unusable_template
-from tools.publish.colours import WHITE, contrast, distance
+from tools.publish.colours import WHITE, contrast, distance, ink_on, mix
 from tools.publish.palette import INK, MUTED, WASH
 from tools.report.model import Report
 
@@ -93,15 +93,18 @@ class Theme:
         return {font.get("typeface") for font in self._root.findall(".//{*}fontScheme/*/{*}latin")}
 
     def accents(self, ground: str, brand: Brand) -> tuple[str, ...]:
-        """Those that can be told from the ground and from each other.
+        """Those that can be told from the ground, from the grey around a highlight, and from each other.
 
         Many templates leave Office's own in place. Those are not the company's, and yield to the brand's.
         """
         if brand.colors and self.colours.get("accent1") in _OFFICE_BLUES:
             return brand.colors
         found: list[str] = []
+        faded = mix(ground, ink_on(ground), 0.25)
         for colour in filter(None, map(self.colours.get, ACCENTS)):
-            if contrast(colour, ground) > 1.4 and all(distance(colour, other) > 40 for other in found):
+            if contrast(colour, ground) > 1.4 and all(
+                distance(colour, other) > 50 for other in (faded, *found)
+            ):
                 found.append(colour)
         return tuple(found) or brand.colors or (brand.accent,)
 

@@ -61,9 +61,11 @@ class Arranger:
         if fitted := _fitted(as_points(text), room, (*_ALONE, 14), gaps=(1.6, 1, 0.7, 0.45)):
             return [Page().write(fitted, room)]
         small = sized(text, _ALONE[-1])
-        count = len(_poured(small, room.width, room.height))
-        options = (_poured(small, room.width, room.height * share / 20) for share in range(10, 21))
-        return [Page().write(part, room) for part in next(o for o in options if len(o) <= count)]
+        full = _poured(small, room.width, room.height)
+        # The least share of each slide that needs no more of them, so that the last is as full as the first.
+        shares = range(int(20 - 20 / len(full)), 20) if len(full) < 20 else ()
+        options = (_poured(small, room.width, room.height * share / 20) for share in shares if share)
+        return [Page().write(part, room) for part in next((o for o in options if len(o) <= len(full)), full)]
 
     def _cards(self, text: Sequence[Passage], room: Box) -> Page | None:
         """A short list would leave most of its slide bare, so each item gets a panel."""
@@ -177,6 +179,8 @@ class Arranger:
 def _fitted(
     text: Sequence[Passage], box: Box, sizes: Sequence[float], gaps: Sequence[float]
 ) -> list[Passage]:
+    if len(text) * sizes[-1] > box.height:
+        return []
     options = (sized(text, size, gap) for size in sizes for gap in (gaps if size == sizes[-1] else gaps[:3]))
     return next((option for option in options if height_of(option, box.width) <= box.height), [])
 

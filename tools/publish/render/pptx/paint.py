@@ -13,7 +13,7 @@ from tools.publish.colours import BLACK, WHITE, channels, mix
 from tools.publish.render.office import Theme
 from tools.publish.render.pptx.look import Box
 
-_FILLS = "*[self::p:bgPr or self::p:spPr]/a:solidFill/* | */a:gradFill/a:gsLst/a:gs/* | p:bgRef/*"
+_FILLS = "*/a:solidFill/* | */a:gradFill/a:gsLst/a:gs/* | */a:pattFill/a:bgClr/* | p:bgRef/*"
 
 
 def named_colours(layout: Any) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """A slide's paragraphs: how tall they are, how they split, and writing them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -12,6 +13,7 @@ from tools.publish.palette import run_colour
 from tools.publish.render.pptx.look import Look, element
 from tools.report.model import Citation, Figure, Link, Run, Text, mark_of, plain
 
+_TALLEST = 1000
 _ALIGNMENTS = {"left": "l", "center": "ctr", "right": "r"}
 
 
@@ -47,23 +49,28 @@ class Passage:
     def indent(self) -> float:
         return min(self.depth, 5) * self.step
 
-    def ends(self, width: float) -> list[int]:
-        bold = sum(len(run.text) for run in self.runs if run.bold) / max(len(self.text), 1)
-        room = max(width - self.indent, self.size) / self.size / (1 + 0.07 * bold)
-        return line_ends(self.text, room, fixed_pitch=any(run.code for run in self.runs))
+    def ends(self, width: float, height: float = math.inf) -> list[int]:
+        """Where its lines end: all of them, or at least one more than `height` has room for."""
+        text, room = self.text, max(width - self.indent, self.size) / self.size
+        bold = sum(len(run.text) for run in self.runs if run.bold) / max(len(text), 1)
+        enough = int(min(4 * room * (height / self.line + 2), len(text)))  # no letter is under 1/4 em
+        fixed_pitch = any(run.code for run in self.runs)
+        return line_ends(text[:enough], room / (1 + 0.07 * bold), fixed_pitch=fixed_pitch)
 
     def height(self, width: float) -> float:
-        # A word longer than a line, such as an address, may be broken early, at a slash.
-        return (len(self.ends(width)) + (longest_word(self.text) * self.size > width * 2)) * self.line
+        """Exact up to a slide's. A word longer than a line, such as an address, may break early."""
+        ends = self.ends(width, _TALLEST)
+        return (
+            len(ends) + (len(ends) > 2 and longest_word(self.text[: ends[-1]]) * self.size > width * 2)
+        ) * self.line
 
     def cut(self, at: int) -> tuple[Self, Self]:
         head, tail = [], []
         for run in self.runs:
-            cut = max(at, 0)
-            if text := run.text[:cut]:
+            if text := run.text[: max(at, 0)]:
                 head.append(run.model_copy(update={"text": text}))
-            if text := run.text[cut:]:
-                tail.append(run.model_copy(update={"text": text}))
+            if at < len(run.text):
+                tail.append(run.model_copy(update={"text": run.text[at:]}) if at > 0 else run)
             at -= len(run.text)
         if head:
             head[-1].text = head[-1].text.rstrip()
@@ -71,7 +78,7 @@ class Passage:
 
     def split(self, width: float, height: float) -> tuple[Self, Self]:
         """The lines that fit in `height`, at least one, and the rest."""
-        ends = self.ends(width)
+        ends = self.ends(width, height)
         return self.cut(ends[min(max(int(height / self.line + 0.01), 1), len(ends)) - 1])
 
     def clipped(self, width: float, height: float) -> Self:
