@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
 
+from tools.core.config import Config
 from tools.core.extras import needs_extra
 from tools.core.problem import Problem
+from tools.publish.brand import load_brand
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 
@@ -42,6 +44,18 @@ def choose_formats(names: Sequence[str] | None) -> tuple[str, ...]:
     for name in chosen:
         renderer(name)
     return chosen
+
+
+def brand_problems(config: Config) -> list[Problem]:
+    """With those that only opening a template shows."""
+    brand = load_brand(config)
+    for name in ("pptx", "docx"):
+        try:
+            if getattr(brand, name):
+                renderer(name).try_template(brand)
+        except Problem as problem:
+            brand.problems.append(problem)
+    return brand.problems
 
 
 def renderer(name: str) -> ModuleType:

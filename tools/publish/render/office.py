@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Callable, Collection
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from lxml import etree
 
@@ -21,10 +21,11 @@ LANGUAGE_TAGS = {"en": "en-US", "zh": "zh-CN"}
 
 _OFFICE_BLUES = ("#4f81bd", "#5b9bd5", "#4472c4", "#156082")
 
+T = TypeVar("T")
 _log = logging.getLogger(__name__)
 
 
-def on_template(brand: Brand, kind: str, write: Callable[[BytesIO | None], bytes]) -> bytes:
+def on_template(brand: Brand, kind: str, write: Callable[[BytesIO | None], T]) -> T:
     """`write` is given the company's file or, if there is none or it fails, None."""
     if path := getattr(brand, kind):
         try:

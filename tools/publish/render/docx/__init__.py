@@ -6,7 +6,8 @@ from io import BytesIO
 import docx
 
 from tools.publish import fonts, outline
-from tools.publish.render.docx.template import Template
+from tools.publish.brand import Brand
+from tools.publish.render.docx.template import Template, empty
 from tools.publish.render.docx.writer import Writer
 from tools.publish.render.office import describe, on_template
 from tools.publish.saved import SavedReport
@@ -14,6 +15,10 @@ from tools.publish.saved import SavedReport
 
 def render(saved: SavedReport) -> bytes:
     return on_template(saved.brand, "docx", partial(_write, saved))
+
+
+def try_template(brand: Brand) -> None:
+    on_template(brand, "docx", lambda given: empty(docx.Document(given)))
 
 
 def _write(saved: SavedReport, given: BytesIO | None) -> bytes:

@@ -68,7 +68,7 @@ class Template:
         self.document = document
         self.brand = brand
         if not is_ours:
-            _empty(self.document)
+            empty(self.document)
             theme = Theme(self.document.part)
             self.brand = Brand(colors=theme.accents(WHITE, brand), font=brand.font)
         else:
@@ -166,7 +166,7 @@ def _box(style: Any, wash: str, edge: str) -> None:
     style.paragraph_format.left_indent = style.paragraph_format.right_indent = Pt(8)
 
 
-def _empty(document: Any) -> None:
+def empty(document: Any) -> None:
     """Keeps the page of its longest section, and a letterhead that stands above the text."""
     body, part = document.element.body, document.part
     page = _main_section(body)

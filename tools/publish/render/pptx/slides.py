@@ -8,6 +8,7 @@ from io import BytesIO
 from pptx import Presentation
 
 from tools.publish import outline
+from tools.publish.brand import Brand
 from tools.publish.palette import TONES
 from tools.publish.render.office import describe, on_template
 from tools.publish.render.pptx import sources, table, tiles
@@ -29,6 +30,10 @@ _LEAST_TITLE, _TOPIC, _SMALL = 20, 12, 10
 
 def render(saved: SavedReport) -> bytes:
     return on_template(saved.brand, "pptx", partial(_write, saved))
+
+
+def try_template(brand: Brand) -> None:
+    on_template(brand, "pptx", lambda given: Template(Presentation(given), "en", brand))
 
 
 def _write(saved: SavedReport, given: BytesIO | None) -> bytes:

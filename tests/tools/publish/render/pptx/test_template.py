@@ -9,7 +9,9 @@ from pptx.util import Pt
 
 from tests.support.office import all_xml, as_template, native_charts, picture, review, written
 from tests.support.reports import save
+from tools.core.config import Config
 from tools.publish.brand import Brand
+from tools.publish.formats import brand_problems
 from tools.publish.render.office import Theme
 
 
@@ -105,6 +107,8 @@ def test_a_damaged_template_is_named_and_the_deck_is_made_without_it(saved, comp
 
     file, [note] = written(saved, "pptx", pptx=str(tmp_path / "cut.pptx"))
 
+    [found] = brand_problems(Config(tmp_path / "sourcebrief.toml", {"brand": {"pptx": "cut.pptx"}}))
+    assert found.message in note
     assert "cut.pptx cannot be read as a PowerPoint file" in note
     assert len(pptx.Presentation(file).slides) == 9
 
