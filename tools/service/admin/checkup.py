@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tools.core.config import Config
 from tools.core.problem import Problem
 from tools.delivery.kinds import open_channel
-from tools.publish.brand import load_brand
+from tools.publish.formats import brand_problems
 from tools.runtime.call import Call
 from tools.runtime.watch import as_problem, watched
 from tools.service.service import Service
@@ -41,7 +41,7 @@ async def check_up(service: Service, only: str | None = None) -> list[Finding]:
 
 
 def _check_brand(config: Config) -> list[Finding]:
-    if failed := [Finding("brand", "look", problem=problem) for problem in load_brand(config).problems]:
+    if failed := [Finding("brand", "look", problem=problem) for problem in brand_problems(config)]:
         return failed
     return [Finding("brand", "look", ", ".join(config.brand))] if config.brand else []
 
