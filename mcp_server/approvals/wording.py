@@ -11,6 +11,9 @@ WORDS = {
         "decline": "Decline",
         "approved": "Approved, and done.",
         "sent": "Sent to {}.",
+        "scheduled": "Scheduled for {}.",
+        "next": "Next runs: {}",
+        "stopped": "The schedule is stopped.",
         "declined": "Declined. Nothing was done.",
     },
     "zh": {
@@ -21,6 +24,9 @@ WORDS = {
         "decline": "拒绝",
         "approved": "已批准并完成。",
         "sent": "已发送给 {}。",
+        "scheduled": "已安排定时发送给 {}。",
+        "next": "接下来的运行时间：{}",
+        "stopped": "已停止定时发送。",
         "declined": "已拒绝，未执行任何操作。",
     },
 }
@@ -32,4 +38,5 @@ def outcome(reply: Reply, language: str) -> list[str]:
     if error := reply.get("error"):
         return list(filter(None, [error["message"], error.get("hint")]))
     headline = words.get(reply.get("status", ""), words["approved"]).format(", ".join(reply.get("to", [])))
-    return list(filter(None, [headline, *reply.get("notes", []), reply.get("link")]))
+    coming = words["next"].format(", ".join(reply["next"])) if "next" in reply else None
+    return list(filter(None, [headline, coming, *reply.get("notes", []), reply.get("link")]))

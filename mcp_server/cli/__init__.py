@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from mcp_server.cli import approve, call, demo, install, reports, run, send, serve, sources
+from mcp_server.cli import approve, call, demo, install, reports, run, schedule, send, serve, sources
 from tools.core.problem import Problem
 
 
@@ -22,7 +22,7 @@ def build() -> typer.Typer:
         rich_markup_mode=None,
     )
     app.callback()(lambda: None)
-    for group in (demo, serve, sources, call, run, reports, send, approve, install):
+    for group in (demo, serve, sources, call, run, reports, send, schedule, approve, install):
         group.register(app)
     return app
 

@@ -23,7 +23,7 @@ T = TypeVar("T")
 ConfigOption = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="The config file.")]
 
 
-def with_service(config: Path | None, work: Callable[[Service], Awaitable[T]]) -> T:
+def with_service(config: Path | None, work: Callable[[Service], Awaitable[T]], home: Path | None = None) -> T:
     import asyncio
 
     import anyio
@@ -33,7 +33,7 @@ def with_service(config: Path | None, work: Callable[[Service], Awaitable[T]]) -
     from tools.service import Service
 
     async def run() -> T:
-        async with Service(config) as service:
+        async with Service(config, home) as service:
             loop = asyncio.get_running_loop()
             with (
                 site_if_demo(service.path.parent),

@@ -20,11 +20,15 @@ class Trial:
     """What the server says is wrong with the config or with a source."""
 
 
+def own_command(*words: str) -> list[str]:
+    """Needs no PATH."""
+    # Not resolved: a virtual environment's Python is a link to one that lacks our packages.
+    return [str(Path(sys.executable).absolute()), "-P", "-m", "mcp_server", *words]
+
+
 def server_command(config: Path | None) -> list[str]:
     """Serves `config` or, with None, the demo."""
-    # Not resolved: a virtual environment's Python is a link to one that lacks our packages.
-    python = str(Path(sys.executable).absolute())
-    return [python, "-P", "-m", "mcp_server", "serve", *(["--config", str(config)] if config else ["--demo"])]
+    return own_command("serve", *(["--config", str(config)] if config else ["--demo"]))
 
 
 async def try_out(command: list[str]) -> Trial:

@@ -25,6 +25,7 @@ class HttpSettings(Settings):
 class UserSettings(Settings):
     token: str | None = Field(None, min_length=1)
     sources: list[str] | None = None
+    notify: str | None = None
     accounts: dict[str, object] = Field(default_factory=dict)
     """Read with each source, so that one whose secret is missing fails alone."""
 

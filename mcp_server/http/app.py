@@ -4,6 +4,7 @@ import socket
 import sys
 from functools import partial
 
+import anyio
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
@@ -13,6 +14,7 @@ from mcp_server.callers import CALLER_KEY
 from mcp_server.http.approvals import TeamPages
 from mcp_server.http.draining import DrainingServer
 from mcp_server.http.gate import Gate
+from mcp_server.http.ticking import tick_each_minute, ticker
 from mcp_server.server import SourcebriefServer
 from tools.core.problem import Problem
 from tools.service import Service, library
@@ -56,9 +58,12 @@ async def serve_http(service: Service, address: str) -> None:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     shown = f"[{host}]" if ":" in host else host
     print(f"Sourcebrief is at http://{shown}:{listener.getsockname()[1]}/mcp", file=sys.stderr, flush=True)
-    await DrainingServer(partial(gate.guard, app), service.idle_s, server.changes.listen.close).serve(
-        [listener]
-    )
+    serving = DrainingServer(partial(gate.guard, app), service.idle_s, server.changes.listen.close)
+    ticks = ticker(service, partial(print, file=sys.stderr, flush=True))
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(tick_each_minute, ticks, lambda: serving.is_stopping)
+        await serving.serve([listener])
+        tasks.cancel_scope.cancel()
 
 
 def _host_and_port(address: str) -> tuple[str, int]:

@@ -30,6 +30,10 @@ class DrainingServer(uvicorn.Server):
             )
         )
 
+    @property
+    def is_stopping(self) -> bool:
+        return self._signal is not None
+
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         if self._signal is None:
             self._signal, self._signalled_at = sig, time.monotonic()
@@ -43,6 +47,6 @@ class DrainingServer(uvicorn.Server):
         return await super().on_tick(counter)
 
     async def _unless_stopping(self, scope: Scope, receive: Receive, send: Send) -> None:
-        stopping = self._signal and scope["type"] == "http"
+        stopping = self.is_stopping and scope["type"] == "http"
         app = JSONResponse({"error": "This server is stopping."}, 503) if stopping else self._app
         await app(scope, receive, send)

@@ -2,6 +2,8 @@
 
 import logging
 import socket
+from contextlib import suppress
+from datetime import UTC, date, datetime
 
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from mcp.server.auth.provider import AccessToken
@@ -18,6 +20,7 @@ from tools.core.problem import Problem
 from tools.net.addresses import is_this_machine
 from tools.service import Service
 from tools.service.audit import Refusals
+from tools.service.scheduling import last_sign_in
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +32,7 @@ class Gate:
     def __init__(self, service: Service, host: str) -> None:
         self._service, self._host = service, host
         self._refusals = Refusals(service.home)
+        self._seen: dict[str, date] = {}
         self._needs_token = not is_this_machine(host)
         if self._needs_token and service.setup.problem:
             raise service.setup.problem
@@ -80,10 +84,15 @@ class Gate:
 
     async def signed_in(self, request: Request, token: str) -> Caller | None:
         try:
-            return await self.access().caller(token)
+            caller = await self.access().caller(token)
         except RefusedToken as refusal:
             self._refusals.log(token, str(refusal), request.client.host if request.client else "")
             return None
+        if caller.user and self._seen.get(caller.user) != (now := datetime.now(UTC)).date():
+            with suppress(OSError):  # a full disk must not lock everybody out
+                last_sign_in(self._service.home, caller.user).write(now)
+                self._seen[caller.user] = now.date()
+        return caller
 
     def access(self) -> Access:
         setup = self._service.setup

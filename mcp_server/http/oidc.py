@@ -5,6 +5,7 @@ from collections.abc import Callable
 import anyio.to_thread
 import httpx
 import jwt
+from pydantic import Field
 
 from tools.core.problem import Problem
 from tools.core.settings import Settings
@@ -28,6 +29,7 @@ class OidcSettings(Settings):
     client_id: str | None = None
     client_secret: str | None = None
     scope: str = "openid"
+    schedule_days: float = Field(90, gt=0)
 
 
 class Provider:

@@ -1,0 +1,75 @@
+"""A shop, two webhooks and a person who answers, for tests of schedules."""
+
+from datetime import UTC, datetime, timedelta
+
+from mcp_server.http.ticking import ticker
+from tests.support.desk import Desk
+from tools.core.caller import Caller
+from tools.schedules.book import Entry, all_folders, read_entry
+
+LATE = "SELECT count(*) AS n, max(total) > 5000000 AS huge FROM orders"
+# Its next time is never near, so a test alone decides when it is due.
+RARELY = "0 9 29 2 *"
+
+
+class Planner(Desk):
+    def __init__(self, open_service, site, folder, more=""):
+        site.routes |= {"/team": b"", "/me": b"", "/own": b""}
+        channels = "".join(
+            f'[channels.{name}]\nkind = "webhook"\nurl = "{site.url}/{name}"\nto = "{name.title()} inbox"\n'
+            for name in ("team", "me", "own")
+        )
+        super().__init__(open_service, site, folder, more=channels + more)
+        self.config = self.service.path
+        self.config.write_text(f'notify = "me"\ntimezone = "Asia/Shanghai"\n{self.config.read_text()}')
+        self.questions, self.answer, self.user = [], True, None
+
+    async def confirm(self, message):
+        self.questions.append(message)
+        return self.answer
+
+    async def call(self, tool, thread=None, **arguments):
+        return await self.service.call(tool, arguments, Caller(self.user, confirm=self.confirm))
+
+    async def orders(self, markdown="There are {{@o.n}} orders.", query=LATE, title="Orders"):
+        self.result = await self.sql(query)
+        reply = await self.save(markdown, title=title, o=self.result)
+        assert "error" not in reply, reply
+        self.saved = reply["report"]
+        return self.saved
+
+    async def schedule(self, cron=RARELY, channel="team", **more):
+        return await self.call("schedule_report", report=self.saved, cron=cron, channel=channel, **more)
+
+    def entries(self):
+        return [read_entry(folder) for folder in all_folders(self.service.home)]
+
+    def let_years_pass(self):
+        """Moves what is stored into the past, so that several due times have been missed."""
+        years = timedelta(days=9 * 365)
+        for entry in self.entries():
+            if datetime.now(UTC) - entry.schedule.approved < years:
+                earlier = entry.schedule.model_copy(update={"approved": entry.schedule.approved - years})
+                Entry(entry.folder, earlier).save(entry.recipe.read_text(encoding="utf-8"))
+            if (runs := entry.runs()).started:
+                runs.started -= years
+                entry.keep(runs)
+
+    async def tick(self):
+        await ticker(self.service, lambda line: None).tick()
+
+    async def next_run(self):
+        """The outcome's status."""
+        self.let_years_pass()
+        await self.tick()
+        return self.entries()[0].runs().last.status
+
+    def edit_config(self, old, new):
+        assert old in self.config.read_text()
+        self.config.write_text(self.config.read_text().replace(old, new))
+
+    def got(self, channel):
+        return [request.json() for request in self.site.requests if request.path == f"/{channel}"]
+
+    async def notes(self):
+        return " ".join((await self.call("list_tables")).get("notes", []))

@@ -1,0 +1,85 @@
+import tomllib
+
+import pytest
+
+from tools.core.caller import Caller
+from tools.service.approving import decide, waiting_for
+
+
+async def test_the_person_sees_the_times_the_recipients_the_condition_and_the_fixed_dates(planner):
+    await planner.orders(
+        query="SELECT count(*) AS n, count(*) > 9 AS many FROM orders WHERE day >= '2026-01-01'"
+    )
+    reply = await planner.schedule("0 9 * * MON", only_if=f"{{{{{planner.result}.many}}}}")
+    lines = planner.questions[0].splitlines()
+    assert lines[0] == "When: At 09:00 on Monday (Asia/Shanghai)"
+    assert ".many turns true" in lines[1]
+    assert lines[2].startswith("Fixed dates, which every run will keep: 2026-01-01 in the query")
+    assert lines[3].startswith("If a run fails or is held back, the reason goes to: Me inbox")
+    assert lines[4].startswith("To: Team inbox (webhook")
+    assert (reply["status"], reply["fixed_dates"]) == ("scheduled", ["2026-01-01"])
+    assert [time[-5:] for time in reply["next"]] == ["09:00"] * 3
+    assert "Nothing is set to run schedules" in reply["notes"][-1]
+    stored = tomllib.loads(planner.entries()[0].path.read_text(encoding="utf-8"))
+    assert (stored["format"], stored["cron"], stored["channel"]) == (1, "0 9 * * MON", "team")
+    assert planner.got("team") == []
+
+
+async def test_a_chinese_report_is_asked_about_in_chinese(planner):
+    await planner.orders("本月共有 {{@o.n}} 个订单。", title="订单月报")
+    await planner.schedule("30 8 1 * *")
+    lines = planner.questions[0].splitlines()
+    assert (lines[0], lines[-1]) == ("时间：每月 1 日 08:30（Asia/Shanghai）", "定时发送到 team 吗？")
+
+
+@pytest.mark.parametrize(("answer", "status"), [(False, "declined"), (None, "needs_confirmation")])
+async def test_nothing_is_kept_without_a_yes(planner, answer, status):
+    await planner.orders()
+    planner.answer = answer
+    assert ((await planner.schedule())["status"], planner.entries()) == (status, [])
+
+
+@pytest.mark.parametrize("is_changed", [False, True])
+async def test_a_later_yes_holds_only_for_what_was_shown(planner, is_changed):
+    await planner.orders()
+    planner.answer = None
+    await planner.schedule("* * * * *", only_if=f"{planner.result}.huge")
+    if is_changed:
+        planner.edit_config('/team"', '/elsewhere"')
+    (request,) = waiting_for(planner.service, None).all()
+    reply = await decide(planner.service, request, Caller(), approved=True)
+    assert ("error" in reply, len(planner.entries())) == (is_changed, not is_changed)
+
+
+async def test_a_revision_or_a_new_time_replaces_the_schedule_and_says_so(planner):
+    first = await planner.orders()
+    await planner.schedule("0 9 * * MON")
+    revised = await planner.call(
+        "save_report", revises=first, edits='[{"old": "There are", "new": "We have"}]'
+    )
+    planner.saved = revised["report"]
+    await planner.schedule()
+    assert f"Replaces the schedule of {first}: At 09:00 on Monday" in planner.questions[1]
+    assert (len(planner.entries()), await planner.next_run()) == (1, "sent")
+    assert "We have [4]" in planner.got("team")[0]["markdown"]
+
+
+async def test_a_schedule_is_stopped_from_the_chat_only_with_a_yes(planner):
+    await planner.orders()
+    await planner.schedule()
+    await planner.schedule(channel="own")
+    planner.answer = False
+    assert ((await planner.schedule("off"))["status"], len(planner.entries())) == ("declined", 2)
+    planner.answer = True
+    assert (await planner.schedule("off"))["status"] == "stopped"
+    assert [entry.schedule.channel for entry in planner.entries()] == ["own"]
+    assert "is not scheduled for team" in (await planner.schedule("off"))["error"]["message"]
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"cron": "Mondays"}, {"channel": "teem"}, {"only_if": "{}.nope"}, {"only_if": "{}.n"}]
+)
+async def test_a_mistake_is_refused_before_anyone_is_asked(planner, wrong):
+    await planner.orders()
+    reply = await planner.schedule(**{key: value.format(planner.result) for key, value in wrong.items()})
+    assert (reply["error"]["kind"], planner.questions) == ("bad_request", [])

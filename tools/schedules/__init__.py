@@ -1,0 +1,1 @@
+"""Reports that a person has approved to be rebuilt and sent at set times."""

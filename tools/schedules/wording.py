@@ -1,0 +1,82 @@
+"""What a schedule's owner reads, in the report's language."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+WORDS = {
+    "en": {
+        "when": "When: {}",
+        "zoned": "{} ({})",
+        "separator": "; ",
+        "always": "Each time, the report is rebuilt on that day's data and sent without asking you.",
+        "only_if": "Only if: {} turns true. It is then sent without asking you, and not again until that "
+        "has been false.",
+        "fixed": "Fixed dates, which every run will keep: {}",
+        "title": "{} in the title",
+        "text": "{} in the text",
+        "parameter": "{} in the parameter {}",
+        "step": "{} in the query {}",
+        "more": "{} more",
+        "notify": "If a run fails or is held back, the reason goes to: {}",
+        "no_notify": "If a run fails or is held back, no message says so, as the config has no usable "
+        "notify channel. Your assistant is told when you next use it.",
+        "replaces": "Replaces the schedule of {}: {}",
+        "ask": "Schedule it for {}?",
+        "ask_to_stop": "Stop sending it to {}?",
+        "sent": "Sent",
+        "false": "Not sent: the condition was false",
+        "still_true": "Not sent again: the condition was still true",
+        "held_back": "Held back",
+        "failed": "Failed",
+        "unknown": "Perhaps not delivered",
+        "notice": "{status}: the scheduled report “{title}”",
+        "run": "The run of {time}, for {channel} ({schedule}):",
+        "kept": "What it wrote is kept as {}.",
+        "changed_schedule": "The schedule's file has changed since it was approved.",
+        "changed_recipe": "The recipe has changed since it was approved.",
+        "changed_channel": "The channel's recipients, address or files have changed since the approval.",
+        "approve_again": "It needs a new approval: ask your assistant to schedule the report again.",
+        "withdrawn": "The schedule was stopped or replaced during this run.",
+        "killed": "The run was stopped {} times before it could finish.",
+        "killed_sending": "The run was stopped while it was sending. Ask a recipient whether it arrived.",
+    },
+    "zh": {
+        "when": "时间：{}",
+        "zoned": "{}（{}）",
+        "separator": "；",
+        "always": "每次都会按当天的数据重新生成报告并直接发送，不再询问您。",
+        "only_if": "条件：{} 变为真时直接发送，不再询问您；此后须先变为假，才会再次发送。",
+        "fixed": "以下日期是固定的，每次运行都不会更新：{}",
+        "title": "标题中的 {}",
+        "text": "正文中的 {}",
+        "parameter": "参数 {1} 中的 {0}",
+        "step": "查询 {1} 中的 {0}",
+        "more": "另有 {} 处",
+        "notify": "运行失败或报告被暂缓发送时，原因将通知：{}",
+        "no_notify": "配置中没有可用的 notify 渠道，运行失败或报告被暂缓发送时不会有消息通知；"
+        "您下次使用助手时，它会得知此事。",
+        "replaces": "将取代 {} 原有的定时安排：{}",
+        "ask": "定时发送到 {} 吗？",
+        "ask_to_stop": "停止向 {} 定时发送吗？",
+        "sent": "已发送",
+        "false": "未发送：条件为假",
+        "still_true": "未重复发送：条件仍为真",
+        "held_back": "已暂缓发送",
+        "failed": "运行失败",
+        "unknown": "可能未送达",
+        "notice": "{status}：定时报告“{title}”",
+        "run": "{time} 发往 {channel} 的运行（{schedule}）：",
+        "kept": "生成的报告保存在 {}。",
+        "changed_schedule": "定时安排的文件在批准之后被改动过。",
+        "changed_recipe": "报告的生成步骤在批准之后被改动过。",
+        "changed_channel": "渠道的收件人、地址或附件在批准之后被改动过。",
+        "approve_again": "需要重新批准：请让助手重新安排这份报告。",
+        "withdrawn": "定时安排在本次运行期间被停止或取代。",
+        "killed": "运行被中断 {} 次，未能完成。",
+        "killed_sending": "运行在发送途中被中断，请向收件人确认是否收到。",
+    },
+}
+
+
+def clock(time: datetime, zone: str) -> str:
+    return f"{time.astimezone(ZoneInfo(zone)):%Y-%m-%d %H:%M}"
