@@ -7,6 +7,7 @@ import base64
 import re
 import zipfile
 from dataclasses import dataclass, field
+from functools import cached_property
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -82,7 +83,7 @@ class Brand:
         """For bands and rules."""
         return self.colors[0] if self.colors else palette.ACCENT
 
-    @property
+    @cached_property
     def accent_text(self) -> str:
         """The accent, dark enough to read on white."""
         return readable(self.accent)
@@ -101,7 +102,12 @@ class Brand:
     def colour_of(self, run: Run, among: str | None = None) -> str | None:
         """On white. `among` is the colour of the text around it, which only a mark departs from."""
         colour = palette.run_colour(run)
-        return colour if mark_of(run) else among or (colour and self.accent_text)
+        if mark_of(run) or not (among or colour):
+            return colour
+        # In a red or amber brand's colour, a sound figure would look like a marked one.
+        alarms = (palette.TONES[tone][0] for tone in ("missing", "warning"))
+        is_distinct = all(distance(self.accent_text, alarm) > _TOO_ALIKE for alarm in alarms)
+        return among or (self.accent_text if is_distinct else palette.INK)
 
     @property
     def notes(self) -> list[str]:

@@ -3,7 +3,6 @@
 The reader's fonts are unknown, so every estimate errs on the wide side.
 """
 
-import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from tools.publish import outline
-from tools.report.model import Block, Chart, Heading, Paragraph, Report, Run, Table, Tile, Tiles, plain
+from tools.report.model import Report, Run, Table
 
 # A line may end after a space, or between Chinese characters unless punctuation follows.
 _WORD = re.compile(r"\n|(?:[^\s\u2e80-\uffef]+|[\u2e80-\uffef])[\u3001\u3002\uff01-\uff1f]? *|\s")
@@ -63,26 +62,6 @@ def line_ends(text: str, width: float, *, fixed_pitch: bool = False) -> list[int
 
 def bold(runs: Sequence[Run]) -> list[Run]:
     return [run.model_copy(update={"bold": True}) for run in runs]
-
-
-def introduces(blocks: Sequence[Block], number: int) -> bool:
-    """Whether a paragraph must stay on the page of the chart or table after it."""
-    before, (block, *after) = blocks[max(number - 1, 0)], blocks[number : number + 2]
-    if not (isinstance(block, Paragraph) and after and isinstance(after[0], Chart | Table | Tiles)):
-        return False
-    text = plain(block.runs).rstrip()
-    return text.endswith((":", "：")) or (isinstance(before, Heading) and ems(text) < 100)
-
-
-def fit_tiles(
-    tiles: list[Tile], width: float, size: float, padding: float
-) -> tuple[list[list[Tile]], float, float]:
-    """Even rows of up to four, each tile's width, and a size up to `size` that keeps values on one line."""
-    across = math.ceil(len(tiles) / math.ceil(len(tiles) / 4))
-    each = width / max(across, 2)
-    widest = max(max(ems(tile.value.text) for tile in tiles), 1) * _BOLD
-    rows = [tiles[start : start + across] for start in range(0, len(tiles), across)]
-    return rows, each, max(min(size, (each - padding) // widest), 11)
 
 
 class Grid(NamedTuple):

@@ -4,6 +4,7 @@ import docx
 import pytest
 from PIL import Image
 
+from tests.support.reports import figure
 from tools.core.config import Config
 from tools.publish.brand import Brand, load_brand
 from tools.publish.colours import contrast
@@ -26,6 +27,13 @@ def test_colours_are_read_in_their_usual_spellings_and_lead_the_series(tmp_path)
 
 def test_a_pale_accent_is_darkened_for_text(tmp_path):
     assert contrast(brand(tmp_path, colors=["#ffe600"]).accent_text, "#ffffff") >= 4.5
+
+
+def test_figures_take_the_accent_unless_they_would_look_marked():
+    assert [Brand(colors=(own,)).colour_of(figure()) for own in ("#0b3d91", "#c8102e")] == [
+        "#0b3d91",
+        "#1b2430",
+    ]
 
 
 @pytest.mark.parametrize("name", ["logo.jpg", "logo.svg"])

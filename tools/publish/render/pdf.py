@@ -10,7 +10,8 @@ import typst
 
 from tools.core.problem import Problem
 from tools.publish import fonts, outline, palette
-from tools.publish.measure import bold, fit_table, fit_tiles, introduces
+from tools.publish.measure import bold, fit_table
+from tools.publish.render import paper
 from tools.publish.saved import SavedReport
 from tools.report import model
 from tools.report.model import Block, Run
@@ -82,6 +83,7 @@ class _Content:
             "lines": [line.model_dump() for line in outline.banner_lines(report)],
             "blocks": self.blocks(outline.body(report)),
             "appendix": report.words.appendix,
+            "appendix_needs_a_page": paper.appendix_needs_a_page(report),
             "evidence": [
                 evidence.model_dump(mode="json")
                 | {
@@ -100,7 +102,7 @@ class _Content:
 
     def blocks(self, blocks: list[Block]) -> list[dict[str, Any]]:
         return [
-            {"type": block.type, "sticky": introduces(blocks, number)} | self.block(block)
+            {"type": block.type, "sticky": paper.introduces(blocks, number)} | self.block(block)
             for number, block in enumerate(blocks)
         ]
 
@@ -120,13 +122,17 @@ class _Content:
             case model.Chart():
                 return {
                     "title": block.title,
-                    "svg": self.saved.chart_svg(next(self.chart_numbers)),
+                    "svg": paper.chart_svg(self.saved, next(self.chart_numbers), block, self.saved.brand),
                     "caption": outline.caption(self.report, block),
                 }
             case model.Tiles():
-                rows, width, size = fit_tiles(block.tiles, _TEXT_WIDTH, 20, padding=22)
+                rows, width, size = paper.fit_tiles(block.tiles, _TEXT_WIDTH, 20, padding=22)
                 tiles = [[self.tile(tile, size) for tile in row] for row in rows]
-                return {"rows": tiles, "across": round(_TEXT_WIDTH / width)}
+                return {
+                    "rows": tiles,
+                    "across": round(_TEXT_WIDTH / width),
+                    "caption": paper.tiles_caption(self.report, block),
+                }
             case model.Code() | model.Rule():
                 return block.model_dump()
             case model.Rich():

@@ -52,7 +52,7 @@
 #let tiles(item) = for row in item.rows {
   set par(leading: 0.5em)
   let line-of(cell) = row.map(cell) + (grid.cell(fill: none, stroke: none)[],) * (item.across - row.len())
-  block(breakable: false, above: 10pt, below: 14pt, grid(
+  block(breakable: false, sticky: true, above: 14pt, below: 6pt, grid(
     columns: (1fr,) * item.across,
     column-gutter: 6pt,
     fill: wash,
@@ -78,7 +78,7 @@
 
 #let blocks(items) = for item in items {
   if item.type == "heading" {
-    heading(level: item.level, [#runs(item.runs)])
+    heading(level: item.level, [#runs(item.runs, numbered: false)])
   } else if item.type == "paragraph" {
     block(sticky: item.sticky, par([#runs(item.runs)]))
   } else if item.type == "list" {
@@ -96,6 +96,7 @@
     chart(item)
   } else if item.type == "tiles" {
     tiles(item)
+    block(above: 6pt, below: 16pt, small(item.caption))
   } else if item.type == "group" {
     blocks(item.blocks)
   } else {
@@ -118,12 +119,15 @@
 
 #blocks(report.blocks)
 
+#if report.appendix_needs_a_page { pagebreak() }
 #if report.evidence != () or report.postscript != "" { heading(report.appendix) }
 #for entry in report.evidence {
   block(sticky: true, above: 14pt, below: 6pt, {
     [#strong("[" + str(entry.number) + "] " + entry.source)#label("evidence-" + str(entry.number))]
     for detail in (entry.details, ..entry.notes) { linebreak() + small(detail) }
   })
+  set text(8.5pt)
+  set par(leading: 0.55em)
   code(entry.query)
 }
 #if report.postscript != "" { block(above: 14pt, small(report.postscript)) }

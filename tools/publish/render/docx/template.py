@@ -48,8 +48,8 @@ class _Style(NamedTuple):
 _BUILT_IN = {
     "Normal": _Style(10.5, INK, False, 0, 8),
     "Title": _Style(24, None, True, 0, 4),
-    "Heading 1": _Style(15, None, True, 20, 6),
-    "Heading 2": _Style(13, None, True, 14, 4),
+    "Heading 1": _Style(16, None, True, 20, 6),
+    "Heading 2": _Style(12, None, True, 14, 4),
     **{f"Heading {level}": _Style(11, None, True, 10, 4) for level in (3, 4, 5)},
     "Quote": _Style(None, MUTED, False, 0, 8),
     "Footer": _Style(8.5, MUTED, False, 0, 0),
@@ -59,7 +59,7 @@ _OURS = {
     "Report Label": _Style(10.5, None, True, 10, 4),
     "Report Banner": _Style(9.5, None, False, 0, 14),
     "Report Cell": _Style(9, None, False, 3, 3),
-    "Report Code": _Style(8.5, None, False, 2, 8),
+    "Report Code": _Style(7.5, None, False, 2, 8),
 }
 
 

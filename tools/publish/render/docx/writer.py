@@ -11,11 +11,12 @@ from docx.oxml.ns import qn
 from docx.shared import Pt
 from docx.text.paragraph import Paragraph
 
-from tools.publish import charts, fonts, outline
+from tools.publish import fonts, outline
 from tools.publish.colours import WHITE
-from tools.publish.measure import bold, fit_table, fit_tiles, introduces
+from tools.publish.measure import bold, fit_table
 from tools.publish.palette import FONT, INK, MUTED, RULE, TONES, WASH, tile_colour
 from tools.publish.pictures import as_png
+from tools.publish.render import paper
 from tools.publish.render.docx.markup import element, line, rgb, shade
 from tools.publish.render.docx.template import Template
 from tools.publish.saved import SavedReport
@@ -23,7 +24,7 @@ from tools.report import model
 from tools.report.model import Block, Run
 
 _INDENT = 18
-_WIDEST_PICTURE = 520
+_WIDEST_PICTURE = 440
 _LETTER = f'<svg xmlns="http://www.w3.org/2000/svg" width="16" height="16"><text y="13" font-family="{FONT}">'
 
 
@@ -57,7 +58,8 @@ class Writer:
 
     def appendix(self) -> None:
         if self.report.evidence or self.report.not_consulted:
-            self.paragraph("Heading 1", self.report.words.appendix)
+            layout = self.paragraph("Heading 1", self.report.words.appendix).paragraph_format
+            layout.page_break_before = paper.appendix_needs_a_page(self.report) or None
         for evidence in self.report.evidence:
             number = evidence.number
             heading = self.paragraph("Report Label", f"[{number}] {outline.described(self.report, evidence)}")
@@ -74,10 +76,12 @@ class Writer:
         for number, block in enumerate(blocks):
             match block:
                 case model.Heading():
-                    self.runs(self.paragraph(f"Heading {block.level - 1}"), block.runs)
+                    heading = self.paragraph(f"Heading {block.level - 1}")
+                    heading.paragraph_format.keep_with_next = True  # a company's style may not say so
+                    self.runs(heading, block.runs)
                 case model.Paragraph():
                     paragraph = self.text(block.runs, depth, style)
-                    if introduces(blocks, number):
+                    if paper.introduces(blocks, number):
                         paragraph.paragraph_format.keep_with_next = True
                 case model.ListBlock():
                     self.items(block, depth + 1, style)
@@ -200,7 +204,7 @@ class Writer:
 
     def tiles(self, block: model.Tiles) -> None:
         """A row each for labels, values and changes, so that they stand in line."""
-        rows, width, size = fit_tiles(block.tiles, self.template.width, 19, padding=20)
+        rows, width, size = paper.fit_tiles(block.tiles, self.template.width, 19, padding=20)
         for tiles in rows:
             table = self.grid(
                 [width] * len(tiles), line("top", self.brand.accent, 16), line("insideV", WHITE, 48)
@@ -217,21 +221,20 @@ class Writer:
                 label.paragraph_format.space_before = change.paragraph_format.space_after = Pt(7)
                 label.paragraph_format.space_after = value.paragraph_format.space_after = Pt(0)
                 label.paragraph_format.keep_with_next = value.paragraph_format.keep_with_next = True
-            self.paragraph("Report Cell").paragraph_format.space_after = Pt(0)
+                change.paragraph_format.keep_with_next = True
+            self.paragraph("Report Note", paper.tiles_caption(self.report, block) * (tiles is rows[-1]))
 
     def chart(self, block: model.Chart) -> None:
-        number, brand = next(self.chart_numbers), self.brand
-        if brand.colors or brand.font:
-            svg = charts.draw(block, self.report.language, brand=brand)
-        else:
-            svg = self.saved.chart_svg(number)
+        svg = paper.chart_svg(self.saved, next(self.chart_numbers), block, self.brand)
         self.paragraph("Report Label", block.title)
         holder = self.paragraph("Report Cell")
         holder.paragraph_format.keep_with_next = True
         width = min(self.template.width, _WIDEST_PICTURE)
         picture = holder.add_run().add_picture(BytesIO(as_png(svg)), width=Pt(width))
         picture._inline.docPr.set("descr", block.title)
-        if picture.height > (tallest := Pt(self.template.height * 0.8)):
+        # A tall one leaves a gap on the page before, so it gives up to a quarter of its size.
+        page = self.template.height
+        if picture.height > (tallest := Pt(min(max(page * 0.55, picture.height.pt * 0.75), page * 0.85))):
             picture.width, picture.height = Pt(width * tallest / picture.height), tallest
         if unseen := fonts.scripts_without_a_font(svg, _can_draw):
             self.unseen |= dict.fromkeys(unseen)

@@ -128,7 +128,7 @@ class Arranger:
     def _places(
         self, text: Sequence[Passage], exhibit: object
     ) -> list[tuple[list[Passage], Box, float, Box]]:
-        """The text as it fits, its box, its padding, and the room left. One sentence goes above."""
+        """The text as it fits, its box, its padding, and the room left. Very little goes above."""
         room, above, beside = self.room, [], []
         if fitted := _fitted(
             text, room._replace(height=min(room.height * 0.3, 70)), _ABOVE, gaps=(0.4,)
@@ -141,7 +141,9 @@ class Arranger:
                 beside = [(fitted, panel, _PADDING, room.less(right=panel.width + _GAP + 6))]
                 break
         is_narrow = isinstance(exhibit, Table) and len(exhibit.header) <= 3
-        leads = (sentences(text) < 2 or room.width < 700) and not is_narrow
+        leads = (
+            sentences(text) < 2 or height_of(sized(text, _ABOVE[0]), room.width) < 30 or room.width < 700
+        ) and not is_narrow
         return [*above, *beside] if leads else [*beside, *above]
 
     def _exhibit(self, message: Message, first: Box, later: Box) -> list[Page]:
@@ -158,7 +160,8 @@ class Arranger:
     def _chart(self, chart: Chart, title: str, box: Box) -> list[Page]:
         heading = Passage.of(chart.title if chart.title != title else "", 14, bold=True)
         is_one_measure = len(chart.series) == 1 or bool(chart.by_label)
-        if is_one_measure and chart.y_label.casefold() not in chart.title.casefold():
+        is_foreign = self.report.language == "zh" and chart.y_label.isascii()
+        if is_one_measure and not is_foreign and chart.y_label.casefold() not in chart.title.casefold():
             label = Text(text=f" · {chart.y_label}" if heading.text else chart.y_label)
             heading = replace(heading, runs=[*heading.runs, label])
         heading = heading.clipped(box.width, heading.line * 3)

@@ -72,7 +72,8 @@ def _set(**values: object) -> list[Any]:
 
 
 def _format(pattern: str) -> Any:
-    return element("c:numFmt", formatCode=pattern, sourceLinked=0)
+    """Literals that meet are written as one."""
+    return element("c:numFmt", formatCode=pattern.replace('""', ""), sourceLinked=0)
 
 
 def _area(target: str | None, *shares: float) -> Any:
@@ -160,15 +161,22 @@ class _Writer:
         return (width - size - legend) / 2, size, legend
 
     @property
-    def names_on_slices(self) -> bool:
+    def thin_slices(self) -> int:
         values = [value or 0 for value in self.traces[0].values]
-        thin = sum(value < sum(values) * 0.05 for value in values)
-        return thin < 2 and max(map(ems, self.names)) * self.plot.size < self.plot.box.width * 0.19
+        return sum(value < sum(values) * 0.05 for value in values)
+
+    @property
+    def names_on_slices(self) -> bool:
+        return (
+            self.thin_slices < 2 and max(map(ems, self.names)) * self.plot.size < self.plot.box.width * 0.19
+        )
 
     def group(self, series: list[Any]) -> Any:
         plot, axes = self.plot, [*_set(axId=_ALONG), *_set(axId=_ACROSS)]
         if self.kind == "pie":
-            return element("c:pieChart", *_set(varyColors=1), *series, *_set(firstSliceAng=0))
+            # Thin slices come last, and their labels have more room at the side than at the top.
+            turn = 110 if self.thin_slices > 1 else 0
+            return element("c:pieChart", *_set(varyColors=1), *series, *_set(firstSliceAng=turn))
         if self.is_xy:
             return element("c:scatterChart", *_set(scatterStyle="lineMarker", varyColors=0), *series, *axes)
         if self.kind == "area":
@@ -288,7 +296,9 @@ class _Writer:
 
     def along(self) -> Any:
         plot, chart = self.plot, self.plot.chart
-        title = self.title(chart.x_label if chart.x_type == "number" else "")
+        title = self.title(
+            chart.x_label if self.is_xy or all(x.isdigit() and len(x) < 4 for x in chart.x) else ""
+        )
         if self.is_xy:
             xs = [float(x) for x in chart.x]
             scale = scale_for(min(xs), max(xs), whole=all(map(float.is_integer, xs)))

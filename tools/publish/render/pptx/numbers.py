@@ -130,12 +130,10 @@ class Numbers:
 
     def _signed(self, digits: str, unit: str = "", sign: str = "") -> str:
         suffix = self.style.suffix
-        ending = (
-            "%" + _literal(suffix.replace("%", "")) if self.style.is_fraction else _literal(unit + suffix)
-        )
-        amount = _literal(self.style.prefix) + digits + ending
+        ending = "%" + literal(suffix.replace("%", "")) if self.style.is_fraction else literal(unit + suffix)
+        amount = literal(self.style.prefix) + digits + ending
         return f"{sign}{amount};-{amount}"
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     return '"{}"'.format(text.replace('"', "″")) if text else ""

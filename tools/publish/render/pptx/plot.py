@@ -1,11 +1,11 @@
 """How a native chart sits in its box: its type size, which way its bars run, its scale and its legend."""
 
 import math
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from tools.publish import charts
+from tools.publish.charts.times import runs_in_time
 from tools.publish.measure import ems, line_ends, longest_word
 from tools.publish.render.pptx.look import Box
 from tools.publish.render.pptx.numbers import Numbers, Scale, scale_for
@@ -13,14 +13,13 @@ from tools.report.model import Chart
 from tools.report.wording import Language
 
 _BARS = ("bar", "stacked", "waterfall")
-_PERIOD = re.compile(r"(19|20)\d\d([-/ 年]?[QWH]?\d\d?[月日]?){0,2}")
 _MOST_FOR_NAMES = 0.42  # of the width, beside bars that lie flat
 _USUAL_SIZE = 12
 
 
 def fitted_plot(chart: Chart, language: Language, box: Box) -> "Plot":
     """At the largest type that costs no slide, name or label."""
-    is_simple = len(chart.x) <= 8 and len(chart.series) <= 3 and box.height > 250
+    is_simple = len(chart.x) <= 8 and len(chart.series) <= 3 and box.height > 250 and chart.kind != "pie"
     plots = [Plot(chart, language, box, size) for size in (14, 12, 11, 10) if is_simple or size < 14]
     return min(plots, key=lambda plot: plot.losses)
 
@@ -35,7 +34,7 @@ def floor_of(chart: Chart) -> float:
     """Where a waterfall's axis starts: above zero, if its steps would be slivers beside its totals."""
     levels = [end for _, end in chart.spans()] if chart.kind == "waterfall" else [0]
     low, high = min(levels), max(levels)
-    return low - (high - low) * 0.7 if 0 < high - low < high * 0.2 else 0
+    return low - (high - low) * 0.6 if 0.75 * high < low < high else 0
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class Plot:
 
     @cached_property
     def is_timed(self) -> bool:
-        return self.chart.x_type == "time" or all(map(_PERIOD.fullmatch, self.chart.x))
+        return runs_in_time(self.chart)
 
     @cached_property
     def names(self) -> list[str]:
@@ -155,7 +154,12 @@ class Plot:
         else:
             reached = charts.values(chart)
         reached += [value for value in (chart.target.values if chart.target else ()) if value is not None]
-        reached += [floor_of(chart)] * (chart.kind != "scatter" or not reached)
+        # A line need not start at zero where that would flatten it.
+        is_far_from_zero = chart.kind == "line" and 0.6 * max(reached, default=0) < min(
+            reached, default=0
+        ) < max(reached, default=0)
+        if not (reached and (chart.kind == "scatter" or is_far_from_zero)):
+            reached.append(floor_of(chart))
         return min(reached), max(reached)
 
     @cached_property

@@ -4,14 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from tools.core.compact import clipped
 from tools.publish import palette
 from tools.publish.colours import distance
 from tools.publish.render.pptx.look import Look, type_on
+from tools.publish.render.pptx.numbers import literal
 from tools.publish.render.pptx.plot import Plot, greyed
 from tools.publish.render.pptx.wording import WORDS
 from tools.report.model import Series
 
 _MOST_SEGMENT_LABELS = 48
+_MOST_NAMED_POINTS = 15
 _SPACE = 0.27  # ems
 
 
@@ -50,7 +53,7 @@ def traces_of(plot: Plot, look: Look) -> list[Trace]:
         traces = [replace(traces[0], colours=each)]
     if chart.kind == "line" and greyed(chart):
         traces = _named_at_their_ends(plot, traces, look)
-    if chart.totals and plot.has_room_for_labels:
+    if chart.totals and plot.has_bars and plot.has_room_for_labels:
         # Programs disagree on which key of flat bars a number hides, so there this one's is blank instead.
         name = " " if plot.lies_flat else chart.totals.name
         traces.append(Trace(name, chart.totals.values, None, _labels(plot, chart.totals, "inBase")))
@@ -84,6 +87,11 @@ def _trace(plot: Plot, series: Series, colour: str) -> Trace:
         return replace(trace, labels=fitting, label_colour=type_on(colour))
     if chart.kind == "line" and (len(chart.series) == 1 or series.name == chart.highlight):
         return replace(trace, labels=_on_a_line(plot, series))
+    if chart.kind == "scatter" and len(chart.names) <= _MOST_NAMED_POINTS:
+        named = ((n, name) for n, name in enumerate(chart.names) if series.values[n] is not None)
+        return replace(
+            trace, labels={n: Label(";".join([literal(clipped(name, 30))] * 2), "t") for n, name in named}
+        )
     return trace
 
 

@@ -17,7 +17,7 @@ from tools.publish.render.office import Theme, drop_parts
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
     resolved = review()
-    resolved.blocks[5:-2] = []  # one chart is enough, and pictures are slow
+    resolved.blocks[4:-2] = [resolved.blocks[8]]  # one chart is enough, and pictures are slow
     return save(resolved, tmp_path_factory.mktemp("reports"))
 
 
@@ -71,7 +71,7 @@ def test_a_template_gives_its_page_header_styles_and_colours_and_none_of_its_tex
         Image.open(BytesIO(part.blob)).convert("RGB") for part in document.part.package.image_parts
     )
     assert letterhead.size == (300, 100)
-    assert drawn.width > 1000
+    assert (0xAA, 0x00, 0x44) in {colour for _, colour in drawn.getcolors(10**6)}
     assert max(shape.width.pt for shape in document.inline_shapes) == 320
     assert document.element.xpath("//w:tblBorders/w:top/@w:color") == ["aa0044"]
 

@@ -36,9 +36,13 @@ def test_a_review_has_one_message_a_slide_and_one_slide_of_sources(slides):
 
 
 def test_a_chart_fills_the_page_beside_the_text_that_explains_it(slides):
-    slide = slides(report([heading("The North sells most"), paragraph("It grew. Others shrank."), BARS]))[1]
+    said = [
+        "It has grown in every month since the price change.",
+        "The South lost its largest reseller in May.",
+    ]
+    slide = slides(report([heading("The North sells most"), paragraph(" ".join(said)), BARS]))[1]
     [drawn] = [shape for shape in slide.shapes if shape.has_chart]
-    [words] = [shape for shape in slide.placeholders if shape.text == "It grew.\nOthers shrank."]
+    [words] = [shape for shape in slide.placeholders if shape.text == "\n".join(said)]
 
     assert drawn.left + drawn.width < words.left
     assert (drawn.width.pt > 550, drawn.height.pt > 320) == (True, True)

@@ -1,0 +1,49 @@
+"""What the Word file and the PDF share in laying a report out on pages."""
+
+import math
+from collections.abc import Sequence
+
+from tools.publish import charts, outline
+from tools.publish.brand import Brand
+from tools.publish.measure import ems
+from tools.publish.saved import SavedReport
+from tools.report.model import Block, Chart, Figure, Heading, Paragraph, Report, Table, Tile, Tiles, plain
+
+_LONGEST_QUERIES_IN_LINE = 900  # characters
+
+
+def introduces(blocks: Sequence[Block], number: int) -> bool:
+    """Whether a paragraph must stay on the page of the chart or table after it."""
+    before, (block, *after) = blocks[max(number - 1, 0)], blocks[number : number + 2]
+    if not (isinstance(block, Paragraph) and after and isinstance(after[0], Chart | Table | Tiles)):
+        return False
+    text = plain(block.runs).rstrip()
+    return text.endswith((":", "：")) or (isinstance(before, Heading) and ems(text) < 100)
+
+
+def appendix_needs_a_page(report: Report) -> bool:
+    """Long queries start on a page of their own, so that the report can be printed without them."""
+    return sum(len(entry.query) for entry in report.evidence) > _LONGEST_QUERIES_IN_LINE
+
+
+def fit_tiles(
+    tiles: list[Tile], width: float, size: float, padding: float
+) -> tuple[list[list[Tile]], float, float]:
+    """Even rows of up to four, each tile's width, and a size up to `size` that keeps values on one line."""
+    across = math.ceil(len(tiles) / math.ceil(len(tiles) / 4))
+    each = width / max(across, 2)
+    widest = max(max(ems(tile.value.text) for tile in tiles), 1) * 1.08  # in bold
+    rows = [tiles[start : start + across] for start in range(0, len(tiles), across)]
+    return rows, each, max(min(size, (each - padding) // widest), 11)
+
+
+def tiles_caption(report: Report, block: Tiles) -> str:
+    cited = (tile.value.evidence for tile in block.tiles if isinstance(tile.value, Figure))
+    return " · ".join(outline.source_of(report, number) for number in dict.fromkeys(cited))
+
+
+def chart_svg(saved: SavedReport, number: int, chart: Chart, brand: Brand) -> str:
+    """Drawn again for a brand, which may be a template's, or newer than the report."""
+    if brand.colors or brand.font:
+        return charts.draw(chart, saved.report.language, brand=brand)
+    return saved.chart_svg(number)
