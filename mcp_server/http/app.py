@@ -1,10 +1,10 @@
 """The web application, and running it."""
 
+import asyncio
 import socket
 import sys
 from functools import partial
 
-import anyio
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
@@ -60,10 +60,11 @@ async def serve_http(service: Service, address: str) -> None:
     print(f"Sourcebrief is at http://{shown}:{listener.getsockname()[1]}/mcp", file=sys.stderr, flush=True)
     serving = DrainingServer(partial(gate.guard, app), service.idle_s, server.changes.listen.close)
     ticks = ticker(service, partial(print, file=sys.stderr, flush=True))
-    async with anyio.create_task_group() as tasks:
-        tasks.start_soon(tick_each_minute, ticks, lambda: serving.is_stopping)
+    ticking = asyncio.create_task(tick_each_minute(ticks, lambda: serving.is_stopping))
+    try:
         await serving.serve([listener])
-        tasks.cancel_scope.cancel()
+    finally:
+        ticking.cancel()
 
 
 def _host_and_port(address: str) -> tuple[str, int]:

@@ -26,7 +26,7 @@ async def tick_each_minute(ticks: Ticker, is_stopping: Callable[[], bool]) -> No
     async def tick() -> None:
         try:
             await ticks.tick(is_stopping)
-        except (Problem, OSError) as error:
+        except Exception as error:  # the next minute's tick must still come
             log.error("No schedule can run: %s", error)
 
     async with anyio.create_task_group() as tasks:
