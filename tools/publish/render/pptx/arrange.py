@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from tools.publish.measure import ems
 from tools.publish.render.pptx import table, tiles
 from tools.publish.render.pptx.chart import add_chart
 from tools.publish.render.pptx.deck import Slide
@@ -13,6 +14,7 @@ from tools.publish.render.pptx.text import Passage, height_of, sized
 from tools.report.model import Chart, Report, Run, Table, Text, plain
 
 _GAP, _PADDING = 14, 16
+_SHORT = 32  # ems
 _ALONE, _BESIDE, _ABOVE = (22, 20, 18, 16), (20, 18, 16, 15, 14), (18, 16, 14)
 
 
@@ -142,7 +144,7 @@ class Arranger:
                 break
         is_narrow = isinstance(exhibit, Table) and len(exhibit.header) <= 3
         leads = (
-            sentences(text) < 2 or height_of(sized(text, _ABOVE[0]), room.width) < 30 or room.width < 700
+            sentences(text) < 2 or sum(ems(passage.text) for passage in text) < _SHORT or room.width < 700
         ) and not is_narrow
         return [*above, *beside] if leads else [*beside, *above]
 
