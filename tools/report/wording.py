@@ -86,6 +86,7 @@ class Wording:
     other_params: str
     first_changes: str
     exhibits: dict[str, str]
+    ranks: dict[str, str]
     row_count: str
     other_values: str
     moved: dict[str, str]
@@ -252,8 +253,9 @@ WORDING: dict[Language, Wording] = {
         "its wording may no longer fit them.",
         unchanged=" No figure has changed since.",
         other_params=" This run is for {}.",
-        first_changes=" The first {shown} of {total:,} changes are listed.",
+        first_changes=" The first {shown} of {total:,} changes are listed after the text.",
         exhibits={"table": "table", "chart": "chart"},
+        ranks={"highest": "highest{place} {column}", "lowest": "lowest{place} {column}"},
         row_count="rows: {:,}",
         other_values="{}, with other values",
         moved={"up": "rose {}", "down": "fell {}", "flat": "was flat"},
@@ -400,8 +402,9 @@ WORDING: dict[Language, Wording] = {
         replayed_undated="数字来自本次运行。正文为事先写成，其表述可能已与数字不符。",
         unchanged="此后各数字均无变化。",
         other_params="本次运行为 {}。",
-        first_changes="共 {total:,} 处变化，列出前 {shown} 处。",
+        first_changes="共 {total:,} 处变化，正文之后列出前 {shown} 处。",
         exhibits={"table": "表格", "chart": "图表"},
+        ranks={"highest": "{column}最高{place}", "lowest": "{column}最低{place}"},
         row_count="{:,} 行",
         other_values="{}，内容有变化",
         moved={"up": "增长{}", "down": "下降{}", "flat": "持平"},

@@ -1,7 +1,9 @@
 """The report in the chat, under the MCP Apps project's own bridge. `.ci/run` shows how to install it."""
 
+import os
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from playwright.sync_api import expect
 
 from tests.support.environment import need, program
 from tests.support.http import Response
+from tests.support.serving import http_server
 from tests.support.stdio import stdio_client
 from tests.support.tiny import shop_source
 
@@ -106,7 +109,38 @@ def test_the_saved_page_works_in_the_chat_and_stays_out_of_the_models_reply(chat
     expect(view.locator("#frame")).to_have_css("background-color", "rgb(255, 255, 255)")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs a script for a browser")
+def test_a_host_that_cannot_fetch_the_page_shows_the_text_and_the_server_opens_the_page(chat, tmp_path):
+    result = chat.save()
+    view = chat.show(result, {"serverTools": {}})
+
+    expect(view.locator(".text")).to_contain_text("The most is 30.")
+    view.get_by_text("Open in browser").click()
+    opened, ends = tmp_path / "opened", time.monotonic() + 30
+    while not (opened.exists() and opened.read_text()) and time.monotonic() < ends:
+        chat.page.wait_for_timeout(50)
+    assert opened.read_text() == Path(result["structuredContent"]["files"]["html"]).as_uri()
+
+
 def test_a_refused_save_takes_no_room(chat, page):
     chat.show(chat.server("call_tool", "save_report", {"title": "Sales", "markdown": "{{r_2zzzzz.n}}"}))
 
     expect(page.locator("iframe")).to_have_css("height", "0px")
+
+
+def test_on_a_teams_server_each_user_sees_only_their_own_and_no_browser_opens(
+    connect, write_config, tmp_path
+):
+    users = '[users.finance]\ntoken = "finance-token"\n[users.sales]\ntoken = "sales-token"\n'
+    with http_server("--config", write_config(shop_source(tmp_path) + users)) as server:
+        finance, sales = connect(server.client("finance-token")), connect(server.client("sales-token"))
+        result = finance.save()
+        report = result["structuredContent"]["report"]
+
+        view = finance.show(result)
+        expect(view.locator("h1")).to_have_text("Sales")
+        expect(view.locator("#bar")).to_have_text("Download the page")
+        with pytest.raises(Exception, match="No report"):
+            sales.server("read_resource", f"sourcebrief://reports/{report}/html")
+        reply = finance.server("call_tool", "read_report", {"report": report, "open": True})
+        assert "cannot open their browser" in reply["structuredContent"]["notes"][-1]

@@ -29,7 +29,7 @@ function enliven(root, save) {
     if (event.key === "Escape") close(true);
     const panel = event.key === "Tab" && event.target.closest(".panel.open");
     if (!panel) return;
-    const stops = all("a", panel), at = stops.indexOf(event.target);
+    const stops = all("a, pre", panel), at = stops.indexOf(event.target);
     stops.at(event.shiftKey ? Math.max(at, 0) - 1 : (at + 1) % stops.length).focus();
     event.preventDefault();
   });
@@ -42,13 +42,13 @@ function enliven(root, save) {
       const key = ({ cells }) => (amounts ? cells[n].dataset.n : cells[n].textContent.trim());
       const compare = amounts ? (a, b) => parseFloat(a) - parseFloat(b) : collator.compare;
       const turns = amounts ? ["descending", "ascending"] : ["ascending", "descending"];
+      // The words stay outside the button: Chromium prints no button in a repeated header.
       const button = made("button", "sort");
-      button.title = words.sort;
-      // A link cannot stand inside a button.
-      if (head.querySelector("a")) button.ariaLabel = words.sort;
-      else button.append(...head.childNodes);
-      head.append(button);
-      button.onclick = () => {
+      head[head.matches(".right") ? "prepend" : "append"](button);
+      button.setAttribute("aria-label", `${head.textContent}: ${words.sort}`);
+      head.title = words.sort;
+      head.onclick = ({ target }) => {
+        if (target.closest("a")) return;
         const order = turns[turns.indexOf(head.getAttribute("aria-sort")) + 1];
         for (const each of heads) each.removeAttribute("aria-sort");
         if (!order) return body.append(...rows);
@@ -76,17 +76,19 @@ function enliven(root, save) {
   }
 
   // A header can follow the window only where its table needs no box to scroll sideways in.
-  const fitting = new ResizeObserver((entries) => requestAnimationFrame(() => {
-    for (const { target: box } of entries) {
-      const fits = box.firstElementChild.offsetWidth <= box.clientWidth + 1;
-      box.className = `scroll ${fits ? "fits" : "boxed"}`;
-      box.tabIndex = fits ? -1 : 0;
-    }
-  }));
+  function fit(box) {
+    const fits = box.firstElementChild.offsetWidth <= box.clientWidth + 1;
+    box.className = `scroll ${fits ? "fits" : "boxed"}`;
+    box.tabIndex = fits ? -1 : 0;
+    box.classList.toggle("more-across", !fits && box.scrollWidth - box.scrollLeft > box.clientWidth + 2);
+    box.classList.toggle("more-below", !fits && box.scrollHeight - box.scrollTop > box.clientHeight + 2);
+  }
+  const fitting = new ResizeObserver((boxes) => requestAnimationFrame(() => boxes.forEach(({ target }) => fit(target))));
   all("figure:has(.tools)").forEach((figure, n) => {
     const table = figure.querySelector("table"), button = made("button", "csv", words.download);
     if (table.tBodies[0].rows.length > 1) sortable(table);
     fitting.observe(table.parentElement);
+    table.parentElement.onscroll = ({ target }) => fit(target);
     button.onclick = () => save(`${words.file}-${n + 1}.csv`, asCsv(table));
     if (save) figure.querySelector(".tools").append(button);
   });

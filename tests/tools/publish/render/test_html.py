@@ -3,10 +3,12 @@ import io
 
 import pypdfium2
 import pytest
+from PIL import Image
 
 from tests.support.reports import (
     MONTHS,
     QUERY,
+    ROWS,
     awkward,
     chart,
     every_block,
@@ -18,6 +20,9 @@ from tests.support.reports import (
     table,
     text,
 )
+from tools.core.config import Config
+from tools.publish.brand import load_brand
+from tools.publish.folder import publish
 from tools.publish.render.html import without_script
 from tools.report import model as m
 
@@ -101,15 +106,15 @@ def test_the_keyboard_opens_a_figures_panel_and_gets_back_to_its_place(page, sho
         "Revenue growth · North, March 2026",
         "Before tax and refunds",
         "Source [1]",
-        "The web shop shop",
+        "The web shop",
         "Time: 2026-03-09 14:30 UTC+08:00 Rows: 2",
         "Query",
         *QUERY.splitlines(),
     ]
     assert [word for word in ("0.1987", "sql_query", "r_7k2mq") if word in page.content()] == []
-    for key in ("Tab", "Tab", "Shift+Tab"):
+    for key, stop in (("Tab", "×"), ("Tab", QUERY), ("Tab", "×"), ("Shift+Tab", QUERY)):
         page.keyboard.press(key)
-        assert focused(page) == "×"
+        assert focused(page) == stop
     page.keyboard.press("Escape")
     assert (page.locator(".panel:visible").count(), focused(page), page.evaluate("scrollY")) == (
         0,
@@ -213,6 +218,22 @@ def test_a_long_table_says_at_both_ends_that_it_is_cut_and_keeps_its_names_in_si
     assert page.get_by_text("Row 39").evaluate(on_top)
 
 
+def test_a_charts_values_show_to_a_pointer_a_finger_and_the_keyboard(browser, tmp_path):
+    line = chart("line", ["Jan", "Feb", "Mar"], {"Revenue": [1200.0, 3400.0, 560.0]})
+    with browser.new_page(viewport=PHONE, has_touch=True) as page:
+        page.goto(save(report([line]), tmp_path).files["html"].as_uri())
+        box = page.locator(".narrow [data-point]").nth(1).bounding_box()
+
+        page.touchscreen.tap(box["x"] + 20, box["y"] + 20)
+        assert "3,400" in page.inner_text(".tip")
+        page.keyboard.press("ArrowRight")
+        assert "560" in page.inner_text(".tip")
+        page.keyboard.press("Escape")
+        assert page.inner_text(".tip") == ""
+        page.locator(".narrow [data-point]").first.hover(force=True)
+        assert "1,200" in page.inner_text(".tip")
+
+
 @pytest.mark.parametrize("width", [390, 800, 1400])
 def test_the_finding_comes_first_then_the_contents_and_last_what_changed(page, show, width):
     replay = m.Replay(notice="Written earlier.", changes=[m.Change(label="Revenue", old="1", new="2")])
@@ -235,6 +256,31 @@ def test_tiles_show_their_change_by_an_arrow_and_lead_to_their_evidence(page, sh
     assert page.inner_text(".tile").split() == ["Growth", "19.9%", "▼", "-2.1", "vs", "May"]
     page.click(".tile .figure")
     assert "Revenue growth" in page.inner_text(".panel:visible")
+
+
+def test_the_brand_gives_the_page_its_logo_font_and_readable_colours(page, tmp_path):
+    Image.new("RGB", (300, 100), "red").save(tmp_path / "logo.png")
+    config = Config(
+        tmp_path / "c.toml", {"brand": {"logo": "logo.png", "colors": ["#ffd400"], "font": "Inter"}}
+    )
+    resolved = report([chart("bar", ["a"], {"n": [1.0]})])
+    saved = publish(
+        resolved,
+        tmp_path,
+        formats=(),
+        recipe=None,
+        rows=lambda _: ROWS.to_batches(),
+        brand=load_brand(config),
+    )
+    page.goto(saved.files["html"].as_uri())
+
+    assert page.locator(".logo").evaluate("image => image.naturalWidth") == 300
+    assert style(page, "body", "fontFamily").startswith("Inter,")
+    assert style(page, "body", "borderTopColor") == "rgb(255, 212, 0)"
+    assert [style(page, f".{size} [data-point]", "fill") for size in ("wide", "narrow")] == [
+        "rgb(255, 212, 0)"
+    ] * 2
+    assert style(page, "summary", "color") == "rgb(128, 106, 0)"
 
 
 def test_on_a_phone_chart_labels_stay_readable(page, address):
@@ -264,6 +310,14 @@ def test_a_wide_table_with_long_headers_is_printed_whole(page, show, columns):
     printed = " ".join(each.get_textpage().get_text_bounded() for each in pages)
     assert [cell for cell in cells if printed.split().count(cell) != 3] == []
     assert "CSV" not in printed
+
+
+def test_a_printed_table_has_its_header_on_every_page(page, show):
+    show([table(["Country", "Amount"], [("Peru", "1")] * 90)])
+
+    texts = [each.get_textpage().get_text_bounded() for each in pypdfium2.PdfDocument(page.pdf())]
+
+    assert ["CountryAmount" in "".join(each.split()) for each in texts if "Peru" in each][:3] == [True] * 3
 
 
 def test_dark_mode_reaches_the_charts_but_not_the_printer(page, address):

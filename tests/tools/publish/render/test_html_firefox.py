@@ -6,6 +6,8 @@ from contextlib import contextmanager
 import pypdfium2
 import pytest
 from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.support.environment import program
 from tests.support.reports import chart, figure, report, save, table
@@ -33,6 +35,22 @@ def firefox(tmp_path):
             yield driver, lambda selector: driver.find_element("css selector", selector)
 
     return opened
+
+
+def test_the_panel_sorting_values_and_csv_work(firefox, tmp_path):
+    with firefox(scripts=True) as (driver, find):
+        find(".figure").send_keys(Keys.ENTER)
+        assert "8,123.40" in find(".panel").text
+        ActionChains(driver).send_keys(Keys.ESCAPE).perform()
+        assert (find(".panel").is_displayed(), driver.switch_to.active_element.text) == (False, "8,123.40")
+        find("th:nth-child(2) button").click()
+        assert find("td").text == "B"
+        find(".plot").send_keys(Keys.END)
+        assert "3,400" in find(".tip").text
+        find(".csv").click()
+        WebDriverWait(driver, 30).until(
+            lambda _: any(b'"B","11000000.00"' in path.read_bytes() for path in tmp_path.glob("*-1.csv"))
+        )
 
 
 def test_with_scripts_off_the_panel_opens_and_the_page_prints_whole(firefox):

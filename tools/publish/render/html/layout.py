@@ -15,9 +15,9 @@ _AMOUNT = re.compile(
     r"(?P<digits>(?:0|[1-9][0-9]{0,2}(?:,[0-9]{3})+|[1-9][0-9]*)(?:\.[0-9]+)?)"
     r"(?P<scale>[KMBT]\b|万亿|[万亿])?(?P<percent>%)? ?(?P<unit>[^\d]{0,12})"
 )
-_UNBROKEN = re.compile(r"[^\s\u2e80-\uffef]+")
+_UNBROKEN = re.compile(r"（?[^\s（，、]+")
 _BRIEF_EMS, _PROSE_EMS = 7, 15
-_NARROWEST_PROSE_EMS, _PADDING_EMS = 8, 1.2
+_NARROWEST_PROSE_EMS, _WIDEST_HEADER_EMS, _PADDING_EMS = 8, 7.5, 1.2
 # Between the margins of A4 upright and of Letter sideways, the narrower paper each way.
 _UPRIGHT_PT, _SIDEWAYS_PT = 495, 690
 _USUAL_PT, _SMALLEST_UPRIGHT_PT, _SMALLEST_PT = 9, 6.5, 5
@@ -59,7 +59,8 @@ def lay_out(table: Table, words: Wording) -> Layout:
     ]
     width = sum(column.least_ems + _PADDING_EMS for column in columns) or 1
     if _UPRIGHT_PT / width >= _SMALLEST_UPRIGHT_PT:
-        return Layout(columns, min(_USUAL_PT, _UPRIGHT_PT / width), "upright")
+        roomy = width + _NARROWEST_PROSE_EMS * sum(column.kind == "prose" for column in columns)
+        return Layout(columns, min(_USUAL_PT, max(_UPRIGHT_PT / roomy, _SMALLEST_UPRIGHT_PT)), "upright")
     size = min(_USUAL_PT, _SIDEWAYS_PT / width)
     return Layout(columns, max(size, _SMALLEST_PT), "sideways" if size >= _SMALLEST_PT else "squeezed")
 
@@ -73,9 +74,10 @@ def _column(head: str, texts: list[str], may_be_amounts: bool, words: Wording) -
     widest = max(map(ems, texts), default=0)
     is_brief = widest < (_PROSE_EMS if found else _BRIEF_EMS)
     kind = "brief" if is_brief else "prose" if widest > _PROSE_EMS else ""
-    word = max(map(ems, _UNBROKEN.findall(" ".join([head, *([] if kind else texts)]))), default=0)
-    cells = {"brief": widest, "prose": _NARROWEST_PROSE_EMS}.get(kind, 0)
-    least = max(cells, min(word, _PROSE_EMS), min(ems(head) / 3, _NARROWEST_PROSE_EMS), 2)
+    word = max(map(ems, _UNBROKEN.findall(head)), default=0)
+    # A header may take three lines, and a text that is neither brief nor prose two.
+    header = min(max(word, ems(head) / 3, 2), _WIDEST_HEADER_EMS)
+    least = max(header, {"brief": widest, "prose": _NARROWEST_PROSE_EMS}.get(kind, widest / 2))
     return Column(amounts, units.pop() if len(units) == 1 else None, kind, least)
 
 

@@ -7,12 +7,15 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from tools.core.compact import clipped
 from tools.publish import charts, outline
 from tools.publish.render.html.layout import lay_out
 from tools.publish.render.html.templating import templates
 from tools.publish.saved import SavedReport
-from tools.report.model import Figure, Heading, Mark, Measure, Table
+from tools.report.model import Figure, Heading, Mark, Measure, Table, plain
+from tools.report.wording import Wording
 
+_LONGEST_NAME = 90
 # Text is escaped, so neither can stand anywhere but where the template put it.
 _SCRIPT = re.compile(
     rb"<script>.*?</script>|(?<=content=\"default-src 'none';) script-src '[^']*';", re.DOTALL
@@ -20,7 +23,7 @@ _SCRIPT = re.compile(
 
 
 class Subject(NamedTuple):
-    """What was selected, at the head of its evidence's panel: a figure, or a table."""
+    """What was selected, at the head of its evidence's panel: a figure, a table or a chart."""
 
     id: str
     measures: Sequence[Measure]
@@ -33,7 +36,8 @@ class Subject(NamedTuple):
 class Subjects:
     """Gathered while the text is written, for the panels that follow it."""
 
-    def __init__(self) -> None:
+    def __init__(self, words: Wording) -> None:
+        self._words = words
         self.by_evidence: defaultdict[int, dict[str, Subject]] = defaultdict(dict)
 
     def of_figure(self, figure: Figure) -> str:
@@ -44,9 +48,18 @@ class Subjects:
             figure.evidence, Subject("", [measure], figure.text, about, figure.typed, figure.mark)
         )
 
-    def of_table(self, table: Table, evidence: int) -> str:
+    def of_exhibit(self, table: Table, evidence: int, title: str = "") -> str:
+        """A chart comes as its title, and its values' table."""
+        named = title or self._words.comma.join(map(plain, table.header))
         defined = [each for each in table.measures if each.definition or each.formula]
-        return self._noted(evidence, Subject("", defined)) if defined else f"about-{evidence}"
+        return self._noted(evidence, Subject("", [Measure(label=clipped(named, _LONGEST_NAME)), *defined]))
+
+    def summary(self, evidence: int) -> str:
+        """What the report took from it."""
+        subjects = self.by_evidence[evidence].values()
+        exhibits = [each for each in subjects if not each.text]
+        names = dict.fromkeys(each.measures[0].label for each in exhibits or subjects)
+        return clipped(" · ".join(names), _LONGEST_NAME)
 
     def _noted(self, evidence: int, subject: Subject) -> str:
         known = self.by_evidence[evidence]
@@ -70,7 +83,7 @@ def render(saved: SavedReport) -> bytes:
         brand=brand,
         body=body,
         starts=starts,
-        subjects=Subjects(),
+        subjects=Subjects(report.words),
         lay_out=lay_out,
         next_drawing=iter(drawings).__next__,
     ).encode()
