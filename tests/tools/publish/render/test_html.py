@@ -280,7 +280,7 @@ def test_the_brand_gives_the_page_its_logo_font_and_readable_colours(page, tmp_p
     assert [style(page, f".{size} [data-point]", "fill") for size in ("wide", "narrow")] == [
         "rgb(255, 212, 0)"
     ] * 2
-    assert style(page, "summary", "color") == "rgb(128, 106, 0)"
+    assert style(page, "summary", "color") == "rgb(140, 117, 0)"  # 4.5 to 1 on white
 
 
 def test_on_a_phone_chart_labels_stay_readable(page, address):
