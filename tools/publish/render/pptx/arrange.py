@@ -117,11 +117,8 @@ class Arranger:
                 sheet = table.whole(self.report, message.exhibit, rest, table.SIZES[:-1])
                 if not sheet or max(row.height for row in sheet.rows) > 60:
                     continue
-                box = box._replace(
-                    height=max(
-                        table.grown(sheet, rest), height_of(fitted, box.width - 2 * padding) + 2 * padding
-                    )
-                )
+                needed = height_of(fitted, box.width - 2 * padding) + 2 * padding
+                box = box._replace(height=max(table.grown(sheet, rest), needed))
             pages = self._exhibit(message, rest, self.room)
             pages[0].write(fitted, box, padding)
             options.append(pages)
@@ -132,9 +129,10 @@ class Arranger:
     ) -> list[tuple[list[Passage], Box, float, Box]]:
         """The text as it fits, its box, its padding, and the room left. Very little goes above."""
         room, above, beside = self.room, [], []
-        if fitted := _fitted(
-            text, room._replace(height=min(room.height * 0.3, 70)), _ABOVE, gaps=(0.4,)
-        ) or _fitted(text, room._replace(height=room.height * 0.33), _ABOVE[-1:], gaps=(0.4,)):
+        few_lines, a_third = (
+            room._replace(height=each) for each in (min(room.height * 0.3, 70), room.height / 3)
+        )
+        if fitted := _fitted(text, few_lines, _ABOVE, (0.4,)) or _fitted(text, a_third, _ABOVE[-1:], (0.4,)):
             height = height_of(fitted, room.width)
             above = [(fitted, room._replace(height=height), 0.0, room.less(top=height + _GAP))]
         for share, sizes in ((0.3, _BESIDE[:3]), (0.36, _BESIDE[2:]), (0.42, _BESIDE[-1:])):
@@ -143,9 +141,8 @@ class Arranger:
                 beside = [(fitted, panel, _PADDING, room.less(right=panel.width + _GAP + 6))]
                 break
         is_narrow = isinstance(exhibit, Table) and len(exhibit.header) <= 3
-        leads = (
-            sentences(text) < 2 or sum(ems(passage.text) for passage in text) < _SHORT or room.width < 700
-        ) and not is_narrow
+        is_short = sentences(text) < 2 or sum(ems(passage.text) for passage in text) < _SHORT
+        leads = (is_short or room.width < 700) and not is_narrow
         return [*above, *beside] if leads else [*beside, *above]
 
     def _exhibit(self, message: Message, first: Box, later: Box) -> list[Page]:

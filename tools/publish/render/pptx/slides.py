@@ -61,7 +61,9 @@ class _Deck:
             self.heading(self.layout.title, m.title, m.topic, _TITLE_SIZES)[-1].size for m in messages
         )
         self.title_size = max(needed[len(needed) // 4] if needed else _TITLE_SIZES[1], _LEAST_TITLE)
-        self.cover(lead)
+        if not self.cover(lead):
+            messages = messages or [Message([Text(text=self.words.summary)])]
+            messages[0].text[:0] = lead
         for message in messages:
             self.message(message)
         self.closing()
@@ -88,8 +90,8 @@ class _Deck:
             return self.heading(frame, [Text(text=f"{topic} · "), *title], "", sizes)
         return [written.clipped(width, box.height)]
 
-    def cover(self, lead: list[Passage]) -> None:
-        """The banner's grey lines, such as the sources that were not used, wait for the closing slide."""
+    def cover(self, lead: list[Passage]) -> bool:
+        """Whether it had room for `lead`. The banner's grey lines, as on unused sources, go last."""
         report, layout = self.report, self.template.cover
         slide = Slide(self.template, layout)
         slide.fill(layout.title, self.heading(layout.title, [Text(text=report.title)], "", _COVER_SIZES))
@@ -110,17 +112,16 @@ class _Deck:
                     return [replace(passage, align=None) for passage in text]
             return []
 
-        text, later = subtitle(lead, lines), None
-        if not text:
-            text = subtitle([], [])
-            later = Message([Text(text=self.words.summary if lead else self.words.about_the_data)])
-            headline = Passage([Text(text=report.banner.headline, bold=True)], is_heading=True)
-            later.text = [*lead, headline, *_banner(lines, _SMALL)]
+        whole, with_lines = subtitle(lead, lines), subtitle([], lines)
+        text = whole or with_lines or subtitle([], [])
         slide.fill(layout.body, text)
         runs = [run for passage in text for run in passage.runs]
         self.note(slide, runs, evidence_of(runs))
-        if later:
-            self.message(later, repeats_gaps=False)
+        if not with_lines:
+            headline = Passage([Text(text=report.banner.headline, bold=True)], is_heading=True)
+            said = [headline, *_banner(lines, _SMALL)]
+            self.message(Message([Text(text=self.words.about_the_data)], text=said), repeats_gaps=False)
+        return bool(whole) or not lead
 
     def message(self, message: Message, repeats_gaps: bool = True) -> None:
         exhibit = message.exhibit
@@ -132,12 +133,8 @@ class _Deck:
         for number, page in enumerate(pages):
             title = [*message.title, *[Text(text=self.words.continued)] * bool(number)]
             cited = shown * page.has_exhibit + evidence_of([*title, *page.runs])
-            slide = self.add(
-                title,
-                message.topic,
-                page,
-                self.foot(message if page.has_exhibit else None, cited, repeats_gaps),
-            )
+            foot = self.foot(message if page.has_exhibit else None, cited, repeats_gaps)
+            slide = self.add(title, message.topic, page, foot)
             self.note(slide, [*title, *page.runs], cited)
 
     def foot(self, message: Message | None, cited: list[int], repeats_gaps: bool) -> list[Passage]:

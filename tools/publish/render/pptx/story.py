@@ -149,10 +149,8 @@ def _messages(report: Report, section: _Section, fits: _Fits) -> list[Message]:
         if number or (is_topic and message.exhibit and not message.tiles):
             title = _own_title(message, fits, needed=len(messages) > 1)
             if title:
-                message.title, message.topic = (
-                    title,
-                    " · ".join(filter(None, [section.topic, heading * (section.level < _OPENING)])),
-                )
+                topics = [section.topic, heading if section.level < _OPENING else ""]
+                message.title, message.topic = title, " · ".join(filter(None, topics))
             elif number:
                 message.title = [*section.heading, Text(text=WORDS[report.language].in_detail)]
     return messages

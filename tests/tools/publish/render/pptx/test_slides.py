@@ -112,12 +112,13 @@ def test_the_cover_warns_and_leaves_unused_sources_to_the_end(slides):
 
 
 def test_warnings_too_many_for_the_cover_come_right_after_it(slides):
-    resolved = report([BARS])
+    resolved = report([paragraph("Sales are up."), heading("The North sells most"), BARS])
     resolved.banner.lines += [m.BannerLine(tone="warning", text=f"Doubt {n}.") for n in range(12)]
 
-    about = texts(slides(resolved)[1])
+    about, first = map(texts, slides(resolved)[1:3])
 
     assert (about[0], about[1].count("Doubt")) == ("About the data", 12)
+    assert first[1] == "Sales are up."
 
 
 def test_a_short_table_grows_to_fill_its_slide_and_a_long_one_is_shared_evenly(slides):
