@@ -3,7 +3,12 @@ import pytest
 from tests.support.http import Site
 from tools.service import Service
 
-pytest_plugins = ["tests.support.browser", "tests.support.databases", "tests.support.engines"]
+pytest_plugins = [
+    "tests.support.browser",
+    "tests.support.databases",
+    "tests.support.defined",
+    "tests.support.engines",
+]
 
 
 @pytest.fixture(scope="session")

@@ -13,8 +13,8 @@ class Meaning:
     label: str = ""
     """Its name for a reader."""
     format: str = ""
-    """A currency's code, such as USD; `percent` for a fraction; `pct` for a number that is in percent
-    already; or a unit, such as kg."""
+    """A currency's code, such as USD, or a sign that several share, such as $; `percent` for a fraction;
+    `pct` for a number that is in percent already; or a unit, such as kg."""
     definition: str = ""
     """What it measures, in its owner's words."""
     formula: str = ""

@@ -43,7 +43,7 @@ class Rows:
     meanings: dict[str, Meaning] = field(default_factory=dict)
     """By column."""
     input_meanings: dict[str, dict[str, Meaning]] = field(default_factory=dict)
-    """Those of each table that a query read, by its name in lower case."""
+    """Those of each table that a query read, by its name in lower case, with an entry for every column."""
     lineage: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
     """Where no SQL shows it: the handles and columns that each column was copied or computed from."""
     period: Period | None = None

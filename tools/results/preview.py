@@ -27,6 +27,8 @@ def preview(
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS:] = [f"{len(warnings) - _MOST_WARNINGS} more such warnings: see get_schema."]
     notes = [*warnings, *extra.get("notes", []), *([f"Incomplete: {origin.gap}"] if origin.gap else [])]
+    formats = {name: each.format for name, each in origin.meanings.items() if each.format and not each.role}
+    formats = formats if json_size(formats) < budget // 10 else {}
     reply: Reply = {
         "result": result.handle,
         "source": origin.source or "results",
@@ -36,6 +38,7 @@ def preview(
         **origin.fields,
         "columns": schema.names,
         "types": [type_name(kind) for kind in schema.types],
+        **({"formats": formats} if formats else {}),
         "rows": [],
         **extra,
         "notes": notes,

@@ -41,6 +41,8 @@ class TypedTable(NamedTuple):
     """Each column's type, and what its cells showed about their spelling."""
     plain: dict[str, Plain]
     """When asked for: the columns whose reading is settled."""
+    formats: dict[str, str]
+    """The currency or `percent` of the columns whose cells show one."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,14 @@ def type_columns(
         if more and not conventions.missing and (settled := _settled(column, values, doubt)):
             plain[name] = settled
     readings: dict[str, object] = {name: (typed[name].type, _evidence(read[name])) for name in columns}
-    return TypedTable(pa.table(typed), doubts, readings, plain)
+    formats = {
+        name: column.spelling.format
+        for name, column in read.items()
+        if isinstance(column.spelling, Numerals)
+        and typed[name].type != pa.string()
+        and column.spelling.format
+    }
+    return TypedTable(pa.table(typed), doubts, readings, plain, formats)
 
 
 def _column(cells: pa.Array, name: str, conventions: Conventions, words: bool) -> _Column:

@@ -17,6 +17,8 @@ _GAP = rf"(?:{_SPACE}|['’])"
 _MINUS = "[-−–]"
 _CODES = "USD|EUR|GBP|CNY|RMB|JPY|CHF|CAD|AUD|HKD|INR|SGD|SEK|NOK|DKK|PLN|BRL|KRW"
 _CURRENCY = rf"[A-Z]{{0,2}}\p{{Sc}}|{_CODES}|元|美元|kr\.?|zł"
+_OF_ONE_CURRENCY = {"€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "zł": "PLN", "元": "CNY", "RMB": "CNY"}
+_OF_ONE_CURRENCY |= {"美元": "USD", "US$": "USD"}
 _POWERS = {"%": -2, "％": -2, "万": 4, "亿": 8}
 DRESSED = (
     rf"(?P<open>\()?(?P<sign>\+|{_MINUS})?{_SPACE}?(?P<before>{_CURRENCY})?{_SPACE}?"
@@ -54,6 +56,13 @@ class Numerals:
     """Each cell's power of ten, from `%`, 万 or 亿."""
     currencies: tuple[str, ...] = ()
 
+    @property
+    def format(self) -> str:
+        """As a `Meaning` has it."""
+        if self.powers is not None and pc.min(self.powers).as_py() < 0:
+            return "percent"
+        return currency_format(self.currencies[0]) if len(self.currencies) == 1 else ""
+
     def read(self, mark: Mark) -> pa.Array | None:
         """The exact numbers, or None when they have too many digits to hold."""
         text = self.digits
@@ -66,6 +75,11 @@ class Numerals:
             pairs = zip(text.to_pylist(), self.powers.to_pylist(), strict=True)
             text = pa.array([cell and _shifted(cell, power) for cell, power in pairs], pa.string())
         return _exact(text) if self.marks or self.negative is not None else _integers(text)
+
+
+def currency_format(written: str) -> str:
+    """A currency's code; or its sign, where several share that; or nothing, for what is no currency."""
+    return _OF_ONE_CURRENCY.get(written, written) if all_match(pa.array([written]), _CURRENCY) else ""
 
 
 def find_numerals(cells: pa.Array, *, stated: bool = False) -> Numerals | None:

@@ -34,6 +34,7 @@ class TypedPieces:
     ends: tuple[pa.Table, ...]
     """The first piece and, if there are several, the last."""
     doubts: tuple[Doubt, ...]
+    formats: dict[str, str]
 
     def __iter__(self) -> Iterator[pa.Table]:
         return iter(self.ends) if len(self.ends) == 1 else map(_with, self.pieces(), self.changes)
@@ -65,7 +66,9 @@ class PieceTyper:
             raise TextNeeded
         self._known = self._type_whole(self._deciding_cells, more=len(first) > 1)
         if len(first) == 1:
-            return TypedPieces(pieces, (), (_with(first[0], self._known.table),), self._doubts)
+            return TypedPieces(
+                pieces, (), (_with(first[0], self._known.table),), self._doubts, self._known.formats
+            )
         rest = chain(first, rest)
         while True:
             changes, readings = Spool(), set()
@@ -74,7 +77,7 @@ class PieceTyper:
                 readings.add(tuple(self._known.readings.values()))
             if len(readings) == 1:
                 ends = _with(first[0], changes[0]), _with(piece, last)
-                return TypedPieces(pieces, changes, ends, self._doubts)
+                return TypedPieces(pieces, changes, ends, self._doubts, self._known.formats)
             rest = pieces()
 
     @property

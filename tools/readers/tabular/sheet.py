@@ -1,13 +1,14 @@
 """A typed table with what its reader should know, built from cells of text."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from tools.core.doubt import Doubt
+from tools.core.meaning import Meaning
 from tools.core.names import distinct
 from tools.readers.tabular.columns import TypedTable, type_columns
 from tools.readers.tabular.conventions import UNSTATED, Conventions, Mark
@@ -32,6 +33,8 @@ class Sheet:
     """Why a column stays text, what was guessed, and totals that do not add up."""
     reading: tuple[str, ...] = ()
     """How it was read: its header's rows, its separator, its encoding."""
+    formats: Mapping[str, str] = field(default_factory=dict)
+    """As in a `Meaning`, for the columns whose cells show one."""
 
     @cached_property
     def table(self) -> pa.Table:
@@ -46,11 +49,18 @@ class Sheet:
     def notes(self) -> tuple[str, ...]:
         return (*self.remarks, *(doubt.note for doubt in self.doubts))
 
+    @property
+    def meanings(self) -> dict[str, Meaning]:
+        return {name: Meaning(format=unit) for name, unit in self.formats.items()}
+
     def noting(
         self, *, remarks: Iterable[str] = (), doubts: Iterable[Doubt] = (), reading: Iterable[str] = ()
     ) -> "Sheet":
-        return Sheet(
-            self.pieces, (*self.remarks, *remarks), (*self.doubts, *doubts), (*self.reading, *reading)
+        return replace(
+            self,
+            remarks=(*self.remarks, *remarks),
+            doubts=(*self.doubts, *doubts),
+            reading=(*self.reading, *reading),
         )
 
 
@@ -78,7 +88,8 @@ def from_rows(header: Sequence[str], rows: Iterable[Row], conventions: Conventio
     columns = to_columns(list(rows), len(header))
     names = _unique([*header, *[""] * (len(columns) - len(header))])
     typed = type_columns(dict(zip(names, columns, strict=True)), conventions, labels=set(names))
-    return Sheet([typed.table], (), tuple(doubt for doubts in typed.doubts.values() for doubt in doubts))
+    doubts = tuple(doubt for doubts in typed.doubts.values() for doubt in doubts)
+    return Sheet([typed.table], doubts=doubts, formats=typed.formats)
 
 
 def from_pieces(pieces: Pieces, schema: pa.Schema, conventions: Conventions, *, strings: bool) -> Sheet:
@@ -100,7 +111,7 @@ def from_pieces(pieces: Pieces, schema: pa.Schema, conventions: Conventions, *, 
     if not names:
         return Sheet(Repeatable(texts))
     typed = PieceTyper(names, trimmed).type_all(texts)
-    return Sheet(typed, (), typed.doubts)
+    return Sheet(typed, doubts=typed.doubts, formats=typed.formats)
 
 
 @dataclass(frozen=True)
@@ -139,7 +150,7 @@ class FoundTable:
             pieces, verdict = _without_totals(typer, self.body, drop=self.conventions.totals == "drop")
         layout = self.layout
         doubts = (*verdict.doubts, *layout.doubts, *pieces.doubts)
-        return Sheet(pieces, (*verdict.remarks, *layout.remarks), doubts, (layout.reading,))
+        return Sheet(pieces, (*verdict.remarks, *layout.remarks), doubts, (layout.reading,), pieces.formats)
 
     def plain_columns(self) -> dict[int, Plain]:
         """By their places in the file: how the rows that follow these can be read, while they are plain."""

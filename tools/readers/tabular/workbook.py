@@ -113,7 +113,26 @@ class _Worksheet:
             if self._alone or conventions.header != of_book.header:
                 raise
             return []  # the book's header is not meant for a sheet of notes
-        return [self._with_formulas(table, table.typed(native=self._native)) for table in found]
+        sheets = (self._with_formulas(table, table.typed(native=self._native)) for table in found)
+        return list(map(self._with_formats, found, sheets))
+
+    def _with_formats(self, table: FoundTable, sheet: Sheet) -> Sheet:
+        """Of the columns whose numbers are all shown alike."""
+        if not self._survey.formats:
+            return sheet
+        rows, shown = table.layout.rows, defaultdict(set)
+        for (row, left), unit in self._survey.formats.items():
+            if row in rows:
+                shown[left].add(unit)
+        units = ((name, shown[table.layout.grid.lefts[i]]) for i, name in table.names.items())
+        alike = {
+            name: min(unit)
+            for name, unit in units
+            if len(unit) == 1 and sheet.schema.field(name).type != pa.string()
+        }
+        return replace(
+            sheet, formats={name: unit for name, unit in alike.items() if unit} | {**sheet.formats}
+        )
 
     def _fill_down(self, top: int, left: int, bottom: int) -> None:
         """A label merged down several rows belongs to each. A number would be counted again."""

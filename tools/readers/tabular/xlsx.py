@@ -17,10 +17,13 @@ import pyarrow.compute as pc
 from tools.core.problem import Problem
 from tools.readers.tabular.conventions import column_number
 from tools.readers.tabular.grid import MAX_COLUMNS
+from tools.readers.tabular.numbers import currency_format
 
 WORKBOOK = "xl/workbook.xml"
 _STYLES = "xl/styles.xml"
 _ZEROS = re.compile(r"(0{2,30})(?:;.*|_.| )?")
+_BUILT_IN = {"9": "0%", "10": "0.00%"}
+_SHOWN = re.compile(r"""\[\$([^-\]]*)[^\]]*\]|"([^"]*)"|\\(.)|\[[^\]]*\]|[_*].|([^#0?.,()\s+-])""")
 _CELL = re.compile(
     rb"""<((?:\w+:)?)c(\s[^>]*?)?\sr=["']([A-Z]{1,3})(\d+)["']([^>]*+)(?<!/)>(.*?)</\1c>""", re.DOTALL
 )
@@ -33,6 +36,7 @@ _RECALCULATES = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)""")
 _ROW = re.compile(rb"""row\s[^>]*?\br=["'](\d+)""")
 _DATA = re.compile(rb"(<(?:\w+:)?sheetData>).*(</(?:\w+:)?sheetData>)", re.DOTALL)
 _SMALL_XML = 2**20
+_END_BYTES = 2**18
 _CHEAP_AREA = 2_000_000
 _MOST_EMPTY = 200
 
@@ -53,6 +57,8 @@ class Survey:
 
     padded: dict[Place, int] = field(default_factory=dict)
     """The cells that show leading zeros, as 007, with the digits that each shows."""
+    formats: dict[Place, str] = field(default_factory=dict)
+    """The currency or percent that each number is shown in, if any is; of a long sheet, only at its ends."""
     uncalculated: list[Place] = field(default_factory=list)
     rows: list[int] | None = None
     columns: list[int] | None = None
@@ -64,7 +70,9 @@ def surveyed(book: ZipFile) -> tuple[dict[str, Survey], BytesIO | None]:
 
     Calamine takes memory for the whole rectangle around a sheet's cells.
     """
-    styles, recalculates = _padded_styles(book), bool(_RECALCULATES.search(book.read(WORKBOOK)))
+    codes, recalculates = _format_codes(book), bool(_RECALCULATES.search(book.read(WORKBOOK)))
+    styles = {style: len(zeros[1]) for style, code in codes.items() if (zeros := _ZEROS.fullmatch(code))}
+    units = {style: unit for style, code in codes.items() if (unit := _unit_shown(code))}
     surveys, closed = {}, {}
     for name, part in _parts(book).items():
         xml = book.read(part)
@@ -72,6 +80,10 @@ def surveyed(book: ZipFile) -> tuple[dict[str, Survey], BytesIO | None]:
         for cell in _cells(xml) if styles else ():
             if (style := _STYLE.search(cell.attributes)) and style[1] in styles:
                 survey.padded[cell.place] = styles[style[1]]
+        for cell in _cells_at_ends(xml) if units else ():
+            if not _TYPED.search(cell.attributes):
+                style = _STYLE.search(cell.attributes)
+                survey.formats[cell.place] = units.get(style[1] if style else b"0", "")
         if b"</f>" in xml and (recalculates or _NO_RESULT.search(xml)):
             survey.uncalculated = _uncalculated(xml, recalculates)
         if _may_be_sparse(xml) and (packed := _closed_up(xml, survey)):
@@ -90,6 +102,11 @@ def _cells(xml: bytes) -> Iterator[_Cell]:
     for prefix, before, letters, row, after, body in (found.groups(b"") for found in _CELL.finditer(xml)):
         if body:
             yield _Cell((int(row) - 1, column_number(letters.decode()) - 1), prefix, before + after, body)
+
+
+def _cells_at_ends(xml: bytes) -> Iterator[_Cell]:
+    yield from _cells(xml[:_END_BYTES])
+    yield from _cells(xml[max(_END_BYTES, len(xml) - _END_BYTES) :])
 
 
 def _uncalculated(xml: bytes, recalculates: bool) -> list[Place]:
@@ -148,17 +165,24 @@ def _letters(number: int) -> bytes:
     return _letters((number - 1) // 26) + bytes([65 + (number - 1) % 26]) if number else b""
 
 
-def _padded_styles(book: ZipFile) -> dict[bytes, int]:
+def _format_codes(book: ZipFile) -> dict[bytes, str]:
+    """By the number of each style."""
     if _STYLES not in book.namelist():
         return {}
     styles = fromstring(book.read(_STYLES))
-    formats = {
-        each.get("numFmtId"): len(zeros[1])
-        for each in styles.iterfind("{*}numFmts/*")
-        if (zeros := _ZEROS.fullmatch(each.get("formatCode", "")))
+    codes = _BUILT_IN | {
+        each.get("numFmtId"): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/*")
     }
     used = (style.get("numFmtId") for style in styles.iterfind("{*}cellXfs/*"))
-    return {b"%d" % number: formats[each] for number, each in enumerate(used) if each in formats}
+    return {b"%d" % number: codes[each] for number, each in enumerate(used) if each in codes}
+
+
+def _unit_shown(code: str) -> str:
+    """A bare % multiplies by 100, and one in quotes is only printed."""
+    pieces = _SHOWN.findall(code.partition(";")[0])
+    if (shown := "".join(map("".join, pieces)).strip(" ()")) == "%":
+        return "percent" if any(bare for *_, bare in pieces) else "pct"
+    return currency_format(shown)
 
 
 def _parts(book: ZipFile) -> dict[str, str]:

@@ -21,7 +21,7 @@ from tools.results.writer import TableWriter
 from tools.sql.duck.parquet import ParquetScan, Scan
 
 # Part of each copy's name: another release may read a file differently, and so opens no copy of this one.
-_RELEASE = f"{version('sourcebrief')} format 3"
+_RELEASE = f"{version('sourcebrief')} format 4"
 _KEY = "sourcebrief.file"
 _locks: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
 
@@ -35,6 +35,7 @@ class About(BaseModel):
     remarks: list[str] = []
     doubts: list[Doubt] = []
     reading: list[str] = []
+    formats: dict[str, str] = {}
     tables: int = 1
     """How many the file has."""
 
@@ -92,6 +93,7 @@ class Copies:
                 remarks=[*sheet.remarks],
                 doubts=[*sheet.doubts],
                 reading=[*sheet.reading],
+                formats={**sheet.formats},
                 tables=len(tables),
             )
             with drafted(Path(f"{stem}-{number}.parquet")) as draft, closing(TableWriter(draft)) as writer:

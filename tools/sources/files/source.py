@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from tools.core.context import SourceContext
 from tools.core.doubt import Doubt
+from tools.core.meaning import Meaning
 from tools.core.names import distinct, suggest
 from tools.core.problem import Problem
 from tools.core.rows import Rows
@@ -92,6 +93,10 @@ class FilesSource(DuckRunner, SqlSource):
                         replace(doubt, table=name, note=f"{name}: {doubt.note}")
                         for doubt in table.about.doubts
                     ]
+                    rows.input_meanings[name.lower()] = {
+                        column: Meaning(format=table.about.formats.get(column, ""))
+                        for column in table.scan.schema.names
+                    }
             try:
                 yield Opened(connection, scans)
             except (duckdb.Error, OSError) as error:

@@ -89,6 +89,7 @@ def united(openers: dict[str, Opener], labels: pa.Table, reading: str) -> FileTa
         remarks=list(remarks.values())[:_MOST_REMARKS],
         doubts=[*_differences(members, schema), *doubts.values()],
         reading=[reading, *members[0].about.reading],
+        formats=dict(set.intersection(*({*m.about.formats.items()} for m in members))),
     )
     return FileTable(_UnionScan(members, schema, labels), about)
 

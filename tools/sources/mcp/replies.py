@@ -176,7 +176,7 @@ def _from_cells(table: PageTable | str) -> Rows:
     """CSV is read as a file is, and a Markdown table as a page's is."""
     if isinstance(table, str):
         sheet = read_delimited(table)
-        return Rows([sheet.table], notes=[*sheet.remarks], doubts=[*sheet.doubts])
+        return Rows([sheet.table], notes=[*sheet.remarks], doubts=[*sheet.doubts], meanings=sheet.meanings)
     if not table.rows:
         return Rows([from_rows(table.header, []).table])
     return replace(page_rows(Document([], tables=[table]), None, Limits()).tables[0], landmark=None)

@@ -24,41 +24,45 @@ def listing_rows(listing: Listing) -> Rows:
     columns = {
         name: pa.array([c or None for c in cells], pa.string()) for name, cells in listing.columns.items()
     }
-    doubts: list[Doubt] = []
+    rows = Rows()
     if typed:
-        table, doubts = _typed(list(typed), [list(row) for row in zip(*typed.values(), strict=True)])
+        table, rows = _typed(list(typed), [list(row) for row in zip(*typed.values(), strict=True)])
         columns |= dict(zip(typed, table.columns, strict=True))
     # Its title alone tells it from the others, whichever columns and rows it has next time.
     (landmark,) = landmarks([Outline(listing.title, ["schema.org", listing.title], [[""]])])
-    return _rows(pa.table(columns), listing.title, doubts, listing.gap, landmark)
+    return _rows(pa.table(columns), listing.title, rows, listing.gap, landmark)
 
 
 def _table_rows(table: PageTable, landmark: str) -> Rows:
     from tools.readers.tabular.totals import is_total
 
-    typed, doubts = _typed(*_with_marks_apart(table))
+    typed, rows = _typed(*_with_marks_apart(table))
     if is_total(last := table.rows[-1]):
         place, label = next((place, cell) for place, cell in enumerate(last) if cell)
         note = f"Its last row, {label}, looks like a total; leave it out of sums."
         row = ((typed.column_names[place], label),)
-        doubts.insert(0, Doubt("total_counted", note, row=row, until="summed"))
-    return _rows(typed, table.title, doubts, table.gap, landmark)
+        rows.doubts.insert(0, Doubt("total_counted", note, row=row, until="summed"))
+    return _rows(typed, table.title, rows, table.gap, landmark)
 
 
-def _rows(table: pa.Table, title: str, doubts: list[Doubt], gap: str | None, landmark: str) -> Rows:
-    fields = {"title": title, "notes": [doubt.note for doubt in doubts[:3]]}
-    return Rows([table], gap, doubts=doubts, fields={k: v for k, v in fields.items() if v}, landmark=landmark)
+def _rows(table: pa.Table, title: str, rows: Rows, gap: str | None, landmark: str) -> Rows:
+    fields = {"title": title, "notes": [doubt.note for doubt in rows.doubts[:3]]}
+    return replace(
+        rows, batches=[table], gap=gap, fields={k: v for k, v in fields.items() if v}, landmark=landmark
+    )
 
 
-def _typed(header: list[str], rows: list[list[str]]) -> tuple[pa.Table, list[Doubt]]:
+def _typed(header: list[str], rows: list[list[str]]) -> tuple[pa.Table, Rows]:
+    """The table, and what its cells showed about it."""
     from tools.readers.tabular.sheet import from_rows
 
     sheet = from_rows(header, rows)
     # Quoted as it stands, a cell is the page's own word.
-    return sheet.table, [
+    doubts = [
         replace(doubt, until="ordered") if sheet.table[doubt.subject].type == pa.string() else doubt
         for doubt in sheet.doubts
     ]
+    return sheet.table, Rows(doubts=doubts, meanings=sheet.meanings)
 
 
 def _with_marks_apart(table: PageTable) -> tuple[list[str], list[list[str]]]:

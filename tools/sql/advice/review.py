@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from tools.core.dates import today_in
 from tools.core.doubt import Doubt
+from tools.core.meaning import Meaning
 from tools.core.rows import Rows
 from tools.results.values import plain_rows
 from tools.sql.advice.answer import ARBITRARY_ROWS, Answer
@@ -36,7 +37,8 @@ def review(
     *,
     is_compiled: bool = False,
 ) -> list[Doubt]:
-    """The doubts about a query's answer, its own and inherited. Other advice goes into `rows.notes`.
+    """The doubts about a query's answer, its own and inherited. Other advice goes into `rows.notes`, and
+    what its columns mean into `rows.meanings`.
 
     The joins and arithmetic of a query that we compiled need no judging.
     """
@@ -49,6 +51,10 @@ def review(
         running=running_period(head, today) if _GROUPED.search(sql) else None,
         is_sound=is_compiled,
     )
+    if any(meaning != Meaning() for table in rows.input_meanings.values() for meaning in table.values()):
+        from tools.sql.advice.meanings import carried
+
+        rows.meanings = carried(sql, probe.dialect, head.column_names, rows.input_meanings)
     doubts = []
     several = _AGGREGATE.search(sql) and _SEVERAL_TABLES.search(sql)
     if (

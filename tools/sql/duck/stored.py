@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tools.core.context import SourceContext
+from tools.core.meaning import Meaning
 from tools.core.rows import Rows
 from tools.results.result import HANDLE, Result
 from tools.sql.duck.runner import DuckRunner, Opened
@@ -67,6 +68,9 @@ class StoredResults(DuckRunner):
                 connection.register(result.handle, scan)
                 scans.append(scan)
                 rows.inputs[result.handle] = result.origin.doubts
+                rows.input_meanings[result.handle] = {
+                    name: result.origin.meanings.get(name, Meaning()) for name in result.schema.names
+                }
             yield Opened(connection, scans)
 
 

@@ -1,0 +1,101 @@
+"""Carries what columns mean through a query. Whatever may change a value's unit ends that."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from sqlglot import exp
+
+from tools.core.meaning import Meaning
+from tools.sql.advice.tracing import Step, Stored, Trace, is_blank
+from tools.sql.selects import parse
+
+_SAME_VALUE = (exp.Paren, exp.Round, exp.Nullif, exp.Filter, exp.AnyValue, exp.First, exp.Last, exp.Window)
+_SAME_UNIT = (
+    *(exp.Abs, exp.Neg, exp.Floor, exp.Ceil, exp.Sum, exp.Avg, exp.Min, exp.Max, exp.ArgMin, exp.ArgMax),
+    *(exp.Median, exp.Quantile, exp.PercentileCont, exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue),
+)
+
+Inputs = Mapping[str, Mapping[str, Meaning]]
+"""By table, in lower case, then by column. Every column is there, if only with an empty meaning."""
+NONE = Meaning()
+
+
+def carried(sql: str, dialect: str, names: Sequence[str], inputs: Inputs) -> dict[str, Meaning]:
+    if (tree := parse(sql, dialect)) is None:
+        return {}
+    carrier = _Carrier(Trace(tree, lambda table: list(inputs.get(table.name.lower(), ()))), inputs)
+    try:
+        found = {name: carrier.agreed(steps) for name, steps in carrier.trace.outputs(names).items()}
+    except RecursionError:
+        return {}
+    named = {(name.lower(), meaning) for table in inputs.values() for name, meaning in table.items()}
+    return {
+        name: meaning if (name.lower(), meaning) in named else _renamed(meaning)
+        for name, meaning in found.items()
+        if meaning != NONE
+    }
+
+
+def _renamed(meaning: Meaning) -> Meaning:
+    """Its new name is its heading: `a.revenue AS north, b.revenue AS south` are not both "Revenue"."""
+    definition = ": ".join(filter(None, [meaning.metric and meaning.label, meaning.definition]))
+    return replace(meaning, label="", definition=definition)
+
+
+def _unit(meaning: Meaning) -> Meaning:
+    return Meaning(format=meaning.format)
+
+
+class _Carrier:
+    def __init__(self, trace: Trace, inputs: Inputs) -> None:
+        self.trace, self._inputs = trace, inputs
+        self._known: dict[int, Meaning] = {}
+
+    def agreed(self, steps: Sequence[Step]) -> Meaning:
+        """Of values of which any one may be the cell."""
+        meanings = {self._of(step) for step in steps if not is_blank(step)}
+        units = {_unit(meaning) for meaning in meanings}
+        return meanings.pop() if len(meanings) == 1 else units.pop() if len(units) == 1 else NONE
+
+    def _of(self, step: Step) -> Meaning:
+        if isinstance(step, Stored):
+            return self._inputs[step.table.name.lower()][step.name]
+        if id(step) not in self._known:
+            self._known[id(step)] = self._computed(step)
+        return self._known[id(step)]
+
+    def _computed(self, node: exp.Expr) -> Meaning:
+        match node:
+            case exp.Column():
+                return self.agreed(self.trace.behind(node))
+            case exp.Subquery() if isinstance(node.this, exp.Select):
+                return self.agreed([each.unalias() for each in node.this.expressions])
+            case exp.Coalesce() | exp.Greatest() | exp.Least():
+                return self.agreed([node.this, *node.expressions])
+            case exp.Case():
+                branches = [each.args["true"] for each in node.args["ifs"]]
+                return self.agreed([*branches, node.args.get("default") or exp.Null()])
+            case exp.If():
+                return self.agreed([node.args["true"], node.args.get("false") or exp.Null()])
+            case exp.Cast() if node.to.is_type(*exp.DataType.NUMERIC_TYPES):
+                return self._of(node.this)
+            case exp.Sum() if self._of(node.this).adds_up and not isinstance(node.parent, exp.Window):
+                return self._of(node.this)
+            case exp.Add() | exp.Sub():
+                both = _unit(self.agreed([node.left, node.right]))
+                is_in_points = isinstance(node, exp.Sub) and both.format in ("percent", "pct")
+                return replace(both, role="change") if is_in_points else both
+            case exp.Div() if self._is_a_count(node.right):
+                return _unit(self._of(node.left))
+        if isinstance(node, _SAME_VALUE):
+            return self._of(node.this)
+        return _unit(self._of(node.this)) if isinstance(node, _SAME_UNIT) else NONE
+
+    def _is_a_count(self, node: exp.Expr) -> bool:
+        """Any other divisor may be a scale, or a rate of exchange."""
+        while isinstance(node, exp.Paren | exp.Nullif | exp.Cast):
+            node = node.this
+        meaning = self._of(node)
+        return isinstance(node, exp.Count) or (
+            not meaning.format and meaning.formula.lower().startswith("count(")
+        )
