@@ -6,6 +6,7 @@ python -m benchmarks.table_search [SPIDER_FOLDER]
 import json
 import sys
 import time
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,9 @@ LAYOUTS = {
     "a schema for each database": lambda number, database, table: (database, table),
     "one schema, database__table": lambda number, database, table: (f"{database}__{table}",),
     "one schema, table_number": lambda number, database, table: (f"{table}_{number}",),
+    "one schema, each table numbered apart": lambda number, database, table: (
+        f"{table}_{zlib.crc32(f'{database}.{table}'.encode())}",
+    ),
 }
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from tools.sql.table import Table
 
 if TYPE_CHECKING:
+    from tools.sql.catalog.references import Reference
     from tools.sql.catalog.search import TableIndex
 
 _PART = re.compile(r'"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|([^.]+)')
@@ -25,6 +26,7 @@ class Catalog:
         self._by_name: dict[str, list[Table]] = defaultdict(list)
         for table in self.tables:
             self._by_name[table.path[-1].lower()].append(table)
+        self._suggested: dict[tuple[str, ...], list[Reference]] = {}
         self.derived: dict[object, object] = {}
         """What others have worked out from it, and that lasts as long as it does."""
 
@@ -33,6 +35,14 @@ class Catalog:
         from tools.sql.catalog.search import TableIndex
 
         return TableIndex(self.tables)
+
+    def suggested(self, schema: tuple[str, ...]) -> "list[Reference]":
+        """The joins that names suggest, in one schema."""
+        from tools.sql.catalog.references import suggested
+
+        if schema not in self._suggested:
+            self._suggested[schema] = suggested([table for table in self.tables if table.path[:-1] == schema])
+        return self._suggested[schema]
 
     def called(self, name: str) -> list[Table]:
         """The tables of this name in any schema and letter case."""

@@ -1,6 +1,7 @@
 """Lists sources and their tables within the reply budget."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,10 +42,13 @@ class Listing:
     total: int = 0
     schemas: Counter[str] = field(default_factory=Counter)
     ranked: bool = False
+    matches_definitions: bool = False
+    defined: Callable[[int], Reply] | None = None
+    """Gives the source's metrics and terms, within so many bytes."""
 
-    def add_tables(self, catalog: Catalog, search: str | None, dialect: str) -> None:
+    def add_tables(self, catalog: Catalog, ranked: list[Table], dialect: str) -> None:
         self.noun = "table"
-        self.items = [headline(table, dialect) for table in self._chosen(catalog, search)]
+        self.items = [headline(table, dialect) for table in self._chosen(catalog, ranked)]
         if not self.ranked:
             self.schemas = Counter(".".join(table.path[:-1]) for table in catalog.tables)
 
@@ -53,11 +57,10 @@ class Listing:
         self.noun, self.total, self.items = noun, len(lines), lines[:_MOST_ITEMS]
         if search:
             as_tables = Catalog(Table((line,)) for line in lines)
-            self.items = [table.name for table in self._chosen(as_tables, search)]
+            self.items = [table.name for table in self._chosen(as_tables, as_tables.index.ranked(search))]
 
-    def _chosen(self, catalog: Catalog, search: str | None) -> list[Table]:
+    def _chosen(self, catalog: Catalog, ranked: list[Table]) -> list[Table]:
         self.total = len(catalog.tables)
-        ranked = catalog.index.ranked(search) if search else []
         self.ranked = bool(ranked)
         if ranked and self.total > RANKED_ITEMS:
             return ranked[:RANKED_ITEMS]
@@ -66,6 +69,11 @@ class Listing:
     def fill(self, room: int, briefly: bool) -> int:
         """Puts as many items in the entry as fit, and gives the bytes used."""
         items, added = self.items, {}
+        # Definitions have what the tables leave, and may take up to half from the tables' details.
+        names = json_size([item["name"] for item in items]) + 10 * len(items) if self.defined else 0
+        share = max(room - json_size(items), min(room // 2, room - names), room // 4)
+        defined = self.defined(share) if self.defined else {}
+        room -= json_size(defined)
         for detail in ("row_estimate", "comment") if self.noun == "table" else ():
             if json_size(items) > room:
                 items = [{key: fact for key, fact in table.items() if key != detail} for table in items]
@@ -79,8 +87,12 @@ class Listing:
         while kept < len(items) and used + (size := json_size(items[kept]) + 1) <= room:
             used, kept = used + size, kept + 1
         count = {f"{self.noun}_count": self.total} if kept < self.total else {}
-        self.entry |= {f"{self.noun}s": items[:kept]} | count | added
-        return used
+        self.entry |= {f"{self.noun}s": items[:kept]} | count | added | defined
+        return used + json_size(defined)
+
+
+def _appetite(listing: Listing) -> tuple[bool, int]:
+    return listing.defined is not None, json_size(listing.items)
 
 
 def _briefly(line: str) -> str:
@@ -91,11 +103,11 @@ def _briefly(line: str) -> str:
 def listed(listings: list[Listing], budget: int, searched: bool) -> Reply:
     """Gives up a source's details before any of its names, and a large source's before a small one's."""
     room = budget - _FOR_NOTES - sum(json_size(each.entry) + _FOR_KEYS for each in listings)
-    lists = sorted((each for each in listings if each.noun), key=lambda each: json_size(each.items))
+    lists = sorted((each for each in listings if each.noun), key=_appetite)
     for place, listing in enumerate(lists):
         room -= listing.fill(room // (len(lists) - place), briefly=len(listings) > 1 and not searched)
     notes = []
-    if searched and lists and not any(each.ranked for each in lists):
+    if searched and lists and not any(each.ranked or each.matches_definitions for each in lists):
         notes.append("Nothing matches the search. Try words in the language of the names.")
     if not searched and (partly := [each for each in lists if f"{each.noun}_count" in each.entry]):
         notes.append(

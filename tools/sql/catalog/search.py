@@ -1,20 +1,26 @@
 """Ranks tables for a question, by their names, columns and comments and by those of their kin."""
 
+import heapq
 import math
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 
+from tools.sql.catalog.references import declared, suggested
 from tools.sql.table import Table
-from tools.text.terms import find_terms
+from tools.text.terms import find_terms, stem
 
 # What a word of the question is worth, by where a table holds it.
 IN_NAME, IN_COMMENT, IN_COLUMN, IN_SCHEMA = 1.0, 0.7, 0.5, 0.5
 # A question's words are spread over the tables that it joins, so a table also gets credit for
 # the words held by a table one key away, and by any table of its family.
 FROM_NEIGHBOUR, FROM_FAMILY = 0.7, 0.5
-PART_OF_WORD = 0.6
+FROM_FURTHER = 0.3  # two keys away
+HELD_ITSELF = 0.3  # so that a table comes before the kin that only borrow its words
+PART_OF_WORD, OF_ARITHMETIC = 0.6, 0.3
+BY_MEANING, MOST_ALIKE = 2.0, 40
 MIN_PART = 4
 MAX_FAMILY = 40
 MAX_QUESTION_CHARS = 1000
@@ -25,6 +31,13 @@ _ASKING = frozenset(
     that the their them there these they those to was we were what when where which who whose
     with""".split()  # noqa: SIM905
 )
+# These mostly say what to work out, though a table may be named after any.
+_ARITHMETIC = frozenset(
+    stem(word)
+    for word in """number count total sum average mean maximum minimum highest lowest largest smallest
+    greatest top distinct different unique sorted ascending descending alphabetical greater less above below
+    every other only also but without never""".split()  # noqa: SIM905
+)
 
 
 @lru_cache(maxsize=65536)
@@ -32,64 +45,98 @@ def _terms(text: str, without: frozenset[str] = frozenset()) -> tuple[str, ...]:
     return tuple(term for _, _, term in find_terms(text, without))
 
 
+def in_words(table: Table) -> str:
+    """For an embedding model."""
+    names = [" ".join(table.parts), *(column.name for column in table.columns[:30])]
+    spaced = [re.sub(r"_+|(?<=[a-z])(?=[A-Z])", " ", name) for name in names]
+    return f"{spaced[0]}: {table.comment[:300]} {', '.join(spaced[1:])}".strip(": ")
+
+
 def _weights(table: Table) -> dict[str, float]:
     name = _terms(table.path[-1])
+    own = [term for term in _terms(table.path[-1].rpartition("__")[2]) if not term.isdigit()]
     places = [
         (IN_SCHEMA, _terms(" ".join(table.parts[:-1]))),
         *((IN_COLUMN, _terms(c.name) + _terms(c.comment)) for c in table.columns),
         (IN_COMMENT, _terms(table.comment)),
         # "orders" is more about orders than "order_status_history" is.
-        (IN_NAME * (0.75 + 0.25 / max(len(name), 1)), name),
+        (IN_NAME * (0.55 + 0.45 / max(len(own), 1)), name),
     ]
     return {term: weight for weight, terms in places for term in terms}
 
 
-def _neighbours(tables: Sequence[Table]) -> dict[Table, set[Table]]:
-    by_path = {table.path: table for table in tables}
-    neighbours: dict[Table, set[Table]] = {table: set() for table in tables}
-    for table in tables:
-        for key in table.foreign_keys:
-            if (other := by_path.get(key.table)) and other is not table:
-                neighbours[table].add(other)
-                neighbours[other].add(table)
+def _neighbours(tables: Sequence[Table]) -> dict[Table, dict[Table, float]]:
+    """With how sure it is that a key joins the two."""
+    neighbours: dict[Table, dict[Table, float]] = {table: {} for table in tables}
+    keyless = {table.path[:-1] for table in tables} - {
+        table.path[:-1] for table in tables if table.foreign_keys
+    }
+    for each in (*suggested([table for table in tables if table.path[:-1] in keyless]), *declared(tables)):
+        if each.table is not each.target:
+            sure = max(each.likeness or 1, neighbours[each.table].get(each.target, 0))
+            neighbours[each.table][each.target] = neighbours[each.target][each.table] = sure
     return neighbours
 
 
 def _families(tables: Sequence[Table]) -> dict[Table, list[Table]]:
-    """Each table's schema or, where that is too large to say much, the tables of its prefix."""
+    """Each table's schema or, where that is too large to say much, the tables of its prefix or its shard."""
     families: dict[Table, list[Table]] = {}
     groups: dict[tuple[str, ...], list[Table]] = defaultdict(list)
+    shards: dict[tuple[str, ...], list[Table]] = defaultdict(list)
     for table in tables:
         words = table.path[-1].lower().split("_")
         for length in range(min(len(words), 6)):
             groups[(*table.path[:-1], *words[:length])].append(table)
-    for _, members in sorted(groups.items(), key=lambda group: -len(group[0])):
+        if len(words) > 1 and (words[-1].isdigit() or len(words[-1]) <= 2):  # orders_2024, orders_eu
+            shards[(*table.path[:-1], words[-1])].append(table)
+    for members in sorted(groups.values(), key=len, reverse=True):
         if len(members) <= MAX_FAMILY:
             families.update(dict.fromkeys(members, members))
+    for members in (each for each in shards.values() if 1 < len(each) <= MAX_FAMILY):
+        families.update({table: members for table in members if len(groups[table.path[:-1]]) > MAX_FAMILY})
     return families
 
 
 class TableIndex:
-    def __init__(self, tables: Sequence[Table]) -> None:
+    def __init__(self, tables: Sequence[Table], *, with_kin: bool = True) -> None:
         self._tables = tables
-        self._neighbours = _neighbours(tables)
-        self._families = _families(tables)
+        self._neighbours = _neighbours(tables) if with_kin else {table: {} for table in tables}
+        self._families = _families(tables) if with_kin else {}
         self._holders: dict[str, dict[Table, float]] = defaultdict(dict)
         for table in tables:
             for term, weight in _weights(table).items():
                 self._holders[term][table] = weight
+        for word, holders in list(self._holders.items()):
+            for part in self._run_together(word):
+                self._holders[part] = holders | self._holders[part]
 
-    def ranked(self, question: str) -> list[Table]:
-        """The tables that have anything to do with the question, best first."""
+    def _run_together(self, word: str) -> tuple[str, ...]:
+        """`countrylanguage` is two words that the schema also has apart."""
+        halves = ((stem(word[:at]), word[at:]) for at in range(MIN_PART, len(word) - MIN_PART + 1))
+        return next((pair for pair in halves if all(part in self._holders for part in pair)), ())
+
+    def ranked(self, question: str, likeness: Mapping[Table, float] | None = None) -> list[Table]:
+        """The tables that have anything to do with the question, best first. `likeness` is by meaning."""
         scores: dict[Table, float] = defaultdict(float)
         terms = _terms(question[:MAX_QUESTION_CHARS], without=_ASKING)
         # A name may run together words that the question keeps apart: "high schooler".
         joined = [a + b for a, b in pairwise(terms) if a + b in self._holders]
         for term in dict.fromkeys([*terms, *joined]):
             holders = self._holding(term)
-            rarity = math.log(1 + len(self._tables) / (len(holders) or 1))
+            worth = math.log(1 + len(self._tables) / (len(holders) or 1)) ** 0.6
+            worth *= OF_ARITHMETIC if term in _ARITHMETIC or term.isdigit() else 1
             for table, credit in self._shared(holders).items():
-                scores[table] += rarity * credit
+                scores[table] += worth * (credit + HELD_ITSELF * holders.get(table, 0))
+        best = max(scores.values(), default=1)
+        alike = dict(
+            heapq.nlargest(
+                MOST_ALIKE,
+                ((t, v) for t, v in (likeness or {}).items() if t in self._neighbours),
+                key=lambda each: each[1],
+            )
+        )
+        for table, credit in self._shared({table: each for table, each in alike.items() if each}).items():
+            scores[table] += BY_MEANING * best * credit
         return sorted(scores, key=lambda table: (-scores[table], table.path))
 
     def _holding(self, term: str) -> dict[Table, float]:
@@ -103,12 +150,12 @@ class TableIndex:
     def _shared(self, holders: dict[Table, float]) -> dict[Table, float]:
         credit = dict(holders)
         for table, weight in holders.items():
-            for kin, share in (
-                (self._neighbours[table], FROM_NEIGHBOUR),
-                (self._families.get(table, ()), FROM_FAMILY),
-            ):
-                for other in kin:
-                    credit[other] = max(credit.get(other, 0), weight * share)
+            for other, sure in self._neighbours[table].items():
+                credit[other] = max(credit.get(other, 0), weight * FROM_NEIGHBOUR * sure)
+                for far, surer in islice(self._neighbours[other].items(), MAX_FAMILY):
+                    credit[far] = max(credit.get(far, 0), weight * FROM_FURTHER * sure * surer)
+            for other in self._families.get(table, ()):
+                credit[other] = max(credit.get(other, 0), weight * FROM_FAMILY)
         return credit
 
 
