@@ -1,4 +1,4 @@
-"""`sourcebrief add` and `sourcebrief check`."""
+"""`sourcebrief add`, `check` and `define`."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 def register(app: typer.Typer) -> None:
     app.command()(add)
     app.command()(check)
+    app.command()(define)
 
 
 def add(
@@ -58,15 +59,16 @@ def add(
             print(f"{', '.join(variables)} is in {service.path.with_name('.env')}; keep that file private.")
         return await check_up(service, only=name)
 
-    [finding] = with_service(config_to_edit(config), work)
-    _show(finding)
-    if finding.problem:
+    findings = with_service(config_to_edit(config), work)
+    for finding in findings:
+        _show(finding)
+    if findings[0].problem:
         print("The source stays in the config. Mend it there, or add it again with --replace.")
         raise typer.Exit(1)
 
 
 def check(config: ConfigOption = None) -> None:
-    """Test every source and channel, and say how to mend each failure."""
+    """Test every source, definition and channel, and say how to mend each failure."""
     from tools.service.admin.checkup import check_up
 
     findings = with_service(config, check_up)
@@ -79,6 +81,18 @@ def check(config: ConfigOption = None) -> None:
     working = sum(not finding.problem for finding in findings)
     print(f"{working} of {len(findings)} work.")
     raise typer.Exit(0 if working == len(findings) else 1)
+
+
+def define(
+    source: Annotated[str, typer.Argument(help="A sql or files source.")], config: ConfigOption = None
+) -> None:
+    """Draft a source's metrics, dimensions and joins from its schema."""
+    from tools.service.admin.defining import draft_definitions
+
+    text, path = with_service(config, lambda service: draft_definitions(service, source))
+    print(text, end="")
+    said = f"Saved as {path}, and in use. Correct it, then run `sourcebrief check`."
+    typer.echo(said if path else f"Not saved: {source} has definitions. Copy in what you want.", err=True)
 
 
 def _show(finding: Finding) -> None:

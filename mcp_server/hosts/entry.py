@@ -10,7 +10,7 @@ from mcp_server.hosts import jsonc
 from mcp_server.hosts.known import Host
 from tools.core.files import write_atomically
 from tools.core.problem import Problem
-from tools.service.admin.toml_editing import with_table
+from tools.core.toml_editing import with_table
 
 NAME = "sourcebrief"
 _BOM = "\ufeff"

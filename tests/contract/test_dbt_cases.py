@@ -32,4 +32,4 @@ async def test_every_case_gives_metricflows_answer(name, request, tmp_path_facto
                 is_right = "error" not in reply and not notes
                 is_right = is_right and comparable(stored_rows(service, reply)) == comparable(each["rows"])
             wrong += [] if is_right else [(project, each["id"], str(reply)[:200])]
-    assert not wrong, "\n".join(map(str, wrong))
+    assert not wrong, "\n".join(map(str, wrong[:5]))

@@ -60,7 +60,7 @@ _DAYS_OR_MONTHS |= {"quarter": (3, "months"), "year": (12, "months")}
 
 
 def is_time_type(declared: str) -> bool:
-    return bool(re.search("date|timestamp", declared))
+    return bool(re.match("date|timestamp|smalldate", declared.lower()))
 
 
 def is_in_months(unit: str) -> bool:

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from tools.core.files import version_of
 from tools.core.problem import Problem
 from tools.definitions.model import Definitions
 
 MAX_BYTES = 500_000_000
 _SEMANTICS, _MANIFEST = "semantic_manifest.json", "manifest.json"
 
-_Stamp = tuple[int, int] | None
+_Stamp = tuple[int, ...] | None
 
 
 def own_file(folder: Path, source: str) -> Path:
@@ -41,10 +42,9 @@ def read_definitions(files: Sequence[Path]) -> Definitions:
 
 def _stamp(path: Path) -> _Stamp:
     try:
-        status = path.stat()
+        return version_of(path)
     except OSError:
         return None
-    return status.st_mtime_ns, status.st_size
 
 
 @lru_cache(maxsize=64)
@@ -54,7 +54,7 @@ def _read(files: tuple[tuple[Path, _Stamp], ...]) -> Definitions:
         try:
             if path.is_dir():
                 raise Problem.bad_request(f"It holds no {_SEMANTICS}.", "In a dbt project, run `dbt parse`.")
-            if stamp and stamp[1] > MAX_BYTES:
+            if stamp and path.stat().st_size > MAX_BYTES:
                 raise Problem.refused(f"It has over {MAX_BYTES:,} bytes.", "Export only what reports need.")
             _read_file(path, found, dialects)
         except Problem as problem:

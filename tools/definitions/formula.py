@@ -15,6 +15,12 @@ from tools.definitions.reach import Field, Piece, name_of, reach_of
 
 _MOST_STEPS = 200
 _KINDS: dict[type[exp.Expr], "Kind"] = {exp.Sum: "sum", exp.Count: "count", exp.Min: "min", exp.Max: "max"}
+# One that the engine would only estimate is computed exactly too.
+_PERCENTILES: dict[type[exp.Expr], "Kind"] = {
+    exp.PercentileCont: "continuous",
+    exp.ApproxQuantile: "continuous",
+}
+_PERCENTILES |= {exp.PercentileDisc: "discrete", exp.Quantile: "discrete"}
 
 Kind = Literal["sum", "count", "min", "max", "continuous", "discrete", "other"]
 """`continuous` and `discrete` are percentiles. The parts of an `other`, such as a count of distinct values,
@@ -218,23 +224,23 @@ class _Expansion:
         call = call.this if ordered else call
         if isinstance(call, exp.Median):
             return "continuous", "0.5", call.this
-        if isinstance(call, exp.PercentileCont | exp.PercentileDisc):
-            fraction, argument = (call.this, ordered.this) if ordered else (call.expression, call.this)
+        if kind := _PERCENTILES.get(type(call)):
+            fraction = call.this if ordered else call.args.get("quantile") or call.expression
             if fraction and fraction.is_number and not (ordered and ordered.args.get("desc")):
-                kind: Kind = "continuous" if isinstance(call, exp.PercentileCont) else "discrete"
-                return kind, fraction.name, argument
+                return kind, fraction.name, ordered.this if ordered else call.this
         if isinstance(call, exp.CountIf):
             return "count", "COUNT({})", exp.case().when(call.this, "1")
-        values = call.this.expressions if isinstance(call.this, exp.Distinct) else [call.this or exp.Star()]
-        others = (each for each in call.iter_expressions() if each is not call.this)
-        if ordered or len(values) > 1 or any(each.find(exp.Column) for each in others):
+        if isinstance(call, exp.Count) and not call.this:
+            return "count", "COUNT({})", exp.Star()
+        form = call.copy()
+        is_plain = not isinstance(form.this, exp.Distinct)
+        value, *others = (form if is_plain else form.this).iter_expressions()
+        if ordered or any(each.find(exp.Column) for each in others):
             raise Problem.refused(f"Sourcebrief does not compute {call.sql()[:100]}.", "Put it in a view.")
-        is_plain = not isinstance(call.this, exp.Distinct)
         if is_plain and isinstance(call, exp.Avg):
-            return None, "", values[0]
-        form, hole = call.copy(), exp.Var(this="{}")
-        form.set("this", hole if is_plain else exp.Distinct(expressions=[hole]))
-        return _KINDS.get(type(call), "other") if is_plain else "other", self._graph.written(form), values[0]
+            return None, "", call.this
+        value.replace(exp.Var(this="{}"))
+        return _KINDS.get(type(call), "other") if is_plain else "other", self._graph.written(form), value
 
     def _scope(self, argument: exp.Expr, chain: tuple[Metric, ...]) -> Scope:
         graph = self._graph

@@ -138,7 +138,7 @@ class Node:
     def type_of(self, tree: exp.Expr) -> str:
         """As declared, for one of its columns; else empty."""
         known = self.table.column(tree.name) if self.table and isinstance(tree, exp.Column) else None
-        return known.type if known else ""
+        return known.type.lower() if known else ""
 
     @cached_property
     def links(self) -> list[Link]:

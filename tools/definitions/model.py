@@ -50,10 +50,7 @@ class Join:
     name: str = ""
 
     def __str__(self) -> str:
-        def side(table: str, columns: tuple[str, ...]) -> str:
-            return f"{table}.{columns[0]}" if len(columns) == 1 else f"{table}({', '.join(columns)})"
-
-        return f"{side(self.source, self.columns)} -> {side(self.target, self.targets)}"
+        return f"{self.source}({', '.join(self.columns)}) -> {self.target}({', '.join(self.targets)})"
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from tools.handlers.analysis import explain_change
 from tools.handlers.metrics import query_metrics
 from tools.handlers.other_servers import call_source
+from tools.handlers.remember import remember
 from tools.handlers.reports import read_report, run_recipe, save_report, send_report
 from tools.handlers.sql import sql_query, verify_query
 from tools.handlers.tables import get_schema, list_tables
@@ -17,7 +18,7 @@ INSTRUCTIONS = (
 )
 
 _IN_ORDER = (
-    *(list_tables, get_schema, verify_query, sql_query, query_metrics, explain_change),
+    *(list_tables, get_schema, verify_query, sql_query, query_metrics, explain_change, remember),
     *(http_api, call_source, web_page, web_search, search_text, find_themes),
     *(save_report, read_report, run_recipe, send_report),
 )

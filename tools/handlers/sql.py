@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 from tools.core.caller import Reply
 from tools.core.context import SourceContext
+from tools.core.doubt import Doubt
 from tools.core.problem import Problem
 from tools.core.rows import Rows
+from tools.handlers.named_metrics import misnamed
 from tools.results.result import Result
 from tools.runtime.call import Call, with_notes
 from tools.runtime.tool import Params, Sql, tool, with_any_source
@@ -18,6 +20,8 @@ from tools.sql.probe import Probe
 from tools.sql.runner import Runner
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from tools.results.store import Review
 
 
@@ -41,8 +45,12 @@ async def sql_query(
     async def fetch(context: SourceContext) -> Rows:
         return asked.runner.query(query, context, call.params or None)
 
+    def judge(probe: Probe, rows: Rows, head: "pa.Table", count: int) -> list[Doubt]:
+        doubts = review(query, call.params, probe, rows, head, count)
+        return doubts + misnamed(call, query, asked.runner, asked.parents, rows, head.column_names)
+
     def reviewed(context: SourceContext) -> "Review":
-        return partial(review, query, call.params, Probe(asked.runner, context))
+        return partial(judge, Probe(asked.runner, context))
 
     try:
         reply = await call.gather(asked.runner, fetch, parents=asked.parents, sql=query, review=reviewed)

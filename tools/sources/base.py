@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from tools.core.config import Config
 from tools.core.context import SourceContext
@@ -13,6 +14,10 @@ from tools.definitions.files import files_of, own_file, read_definitions
 from tools.definitions.model import Definitions
 from tools.sql.runner import Runner
 from tools.sql.settings import DefinitionSettings
+from tools.text.settings import ModelSettings
+
+if TYPE_CHECKING:
+    from tools.text.meaning.embedder import Embedder
 
 
 class Fellows(Protocol):
@@ -39,6 +44,15 @@ class Source(ABC):
         self.sources = sources
         """Its fellow sources and, as `sources.config`, the config."""
 
+    @cached_property
+    def embedder(self) -> Embedder | None:
+        if not (isinstance(self.settings, ModelSettings) and self.settings.model):
+            return None
+        from tools.text.meaning.embedder import Embedder
+        from tools.text.meaning.models import model_for
+
+        return Embedder(model_for(self.settings, self.sources.config.folder))
+
     async def overview(self, context: SourceContext) -> dict[str, Any]:
         """What `list_tables` shows beside the name, kind and description, such as `endpoints`."""
         return {}
@@ -47,8 +61,10 @@ class Source(ABC):
     async def check(self, context: SourceContext) -> str:
         """Really reaches the source, and says in a few words what it found; else raises a Problem."""
 
-    async def close(self) -> None:  # noqa: B027
+    async def close(self) -> None:
         """Lets go of connections."""
+        if embedder := vars(self).get("embedder"):
+            await embedder.close()
 
 
 class SqlSource(Runner, Source):

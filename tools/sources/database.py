@@ -58,6 +58,7 @@ class DatabaseSource(SqlSource):
         return {"dialect": self.dialect or scheme_of(self.settings.url)}
 
     async def close(self) -> None:
+        await super().close()
         if self._runner:
             self._runner.disconnect()
 

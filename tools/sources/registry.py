@@ -28,7 +28,7 @@ class Kind:
         return [each.rpartition(":")[2] for each in self.tools]
 
 
-_SQL_TOOLS = ("sql_query", "verify_query", "get_schema")
+_SQL_TOOLS = ("sql_query", "verify_query", "get_schema", "remember")
 _SQL_MODULES = ("tools.sql.database", "tools.sql.advice.parsed")
 _PAGE_MODULES = ("tools.readers.html.page", "tools.sources.web.rows", "tools.readers.tabular.sheet")
 _FILE_MODULES = (

@@ -10,6 +10,7 @@ from tools.delivery.kinds import open_channel
 from tools.publish.formats import brand_problems
 from tools.runtime.call import Call
 from tools.runtime.watch import as_problem, watched
+from tools.service.admin.defining import definition_faults
 from tools.service.service import Service
 from tools.sources.base import SqlSource
 from tools.sql.catalog.reading import current_catalog
@@ -37,7 +38,21 @@ async def check_up(service: Service, only: str | None = None) -> list[Finding]:
             finding = Finding(name, f"{table.get('kind', '')} channel".strip())
             checks.append(_settled(finding, _check_channel(call, name)))
         findings = await asyncio.gather(*checks)
+        for finding in [each for each in findings if each.name in call.config.sources and not each.problem]:
+            if not finding.kind.endswith("channel"):
+                findings += await _check_definitions(call, finding.name)
         return findings if only else findings + await asyncio.to_thread(_check_brand, call.config)
+
+
+async def _check_definitions(call: Call, name: str) -> list[Finding]:
+    source = call.sources.get(name)
+    if not (isinstance(source, SqlSource) and source.definition_files()):
+        return []
+    try:
+        found, faults = await definition_faults(call, source)
+    except Problem as problem:
+        return [Finding(name, "definitions", problem=problem)]
+    return [Finding(name, "definitions", found), *(Finding(name, what, problem=why) for what, why in faults)]
 
 
 def _check_brand(config: Config) -> list[Finding]:

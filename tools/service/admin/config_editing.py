@@ -11,7 +11,7 @@ from tools.core import secrets
 from tools.core.config import FILE_NAME, Config, Table, find_config
 from tools.core.files import write_atomically
 from tools.core.problem import Problem
-from tools.service.admin.toml_editing import with_table
+from tools.core.toml_editing import with_table
 from tools.sources.registry import Sources
 
 _NAME = re.compile(r"[^\W_][\w-]{0,63}")

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from tools.sources.text.opensearch import RemoteIndex
     from tools.text.corpus import Corpus
     from tools.text.feed import Feed
-    from tools.text.meaning.embedder import Embedder
     from tools.text.query import Query
 
 _QUICK_BYTES = 2_000_000  # A larger file is not read merely to be listed.
@@ -26,15 +25,6 @@ _MOST_COLUMNS = 30
 class TextSource(Source):
     Settings = TextSettings
     settings: TextSettings
-
-    @cached_property
-    def embedder(self) -> Embedder | None:
-        if not self.settings.model:
-            return None
-        from tools.text.meaning.embedder import Embedder
-        from tools.text.meaning.models import model_for
-
-        return Embedder(model_for(self.settings, self.sources.config.folder))
 
     @cached_property
     def _remote(self) -> RemoteIndex:
@@ -86,9 +76,9 @@ class TextSource(Source):
         return found
 
     async def close(self) -> None:
-        for name in ("embedder", "_remote"):
-            if opened := vars(self).get(name):
-                await opened.close()
+        await super().close()
+        if remote := vars(self).get("_remote"):
+            await remote.close()
 
     def _feed(self) -> Feed:
         from tools.sources.text.feeds import FileFeed, QueryFeed

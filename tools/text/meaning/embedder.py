@@ -17,6 +17,7 @@ from tools.core.problem import Problem
 from tools.text.arrays import Floats, Ints
 from tools.text.corpus import Corpus, indexes_folder
 from tools.text.meaning.models import Model
+from tools.text.meaning.names import NameVectors
 from tools.text.meaning.profile import Profile, profile_of, unit_vectors
 from tools.text.meaning.vectors import VectorFolder, Vectors
 
@@ -37,6 +38,7 @@ class _Job:
 class Embedder:
     def __init__(self, model: Model) -> None:
         self.model = model
+        self.names = NameVectors(model)
         self._jobs: dict[Path, _Job] = {}
 
     async def vectors(self, corpus: Corpus, context: SourceContext, patience_s: float) -> Vectors:
@@ -60,6 +62,7 @@ class Embedder:
             return await self._embed(texts, profile, indexes_folder(context), seconds)
 
     async def close(self) -> None:
+        self.names.stop()
         tasks = [job.task for job in self._jobs.values()]
         for task in tasks:
             task.cancel()

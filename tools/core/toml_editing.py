@@ -11,7 +11,7 @@ import tomlkit
 from tools.core.config import Table
 
 
-def with_table(text: str, section: str, name: str, values: Table | None) -> str:
+def with_table(text: str, section: str, name: str, values: Table | str | None) -> str:
     """The text with `[section.name]` holding exactly `values` or, with None, without that table.
 
     Raises ValueError if the text is not TOML, or if no edit leaves the rest meaning what it did.
@@ -29,19 +29,22 @@ def with_table(text: str, section: str, name: str, values: Table | None) -> str:
     raise ValueError(f"{section} is written in a form that cannot be edited safely")
 
 
-def _edits(text: str, section: str, name: str, values: Table | None) -> Iterator[str]:
+def _edits(text: str, section: str, name: str, values: Table | str | None) -> Iterator[str]:
     # As text first: tomlkit drops the next table's comment along with a table, and can put a new
     # table in the midst of dotted keys.
     if values is None:
         header = rf"""^\[{re.escape(section)}\.["']?{re.escape(name)}["']?[.\]].*\n?"""
         yield re.sub(rf"(?:^\n)?{header}(?:(?:[ \t]*(?:#.*)?\n)*[ \t]*[^\[#\s].*\n?)*", "", text, flags=re.M)
     else:
-        table = tomlkit.dumps({section: {name: {key: _inline(value) for key, value in values.items()}}})
+        inlined = (
+            values if isinstance(values, str) else {key: _inline(value) for key, value in values.items()}
+        )
+        table = tomlkit.dumps({section: {name: inlined}})
         yield text + ("" if not text else "\n" if text.endswith("\n") else "\n\n") + table
     document: Any = tomlkit.parse(text)
     if values is None:
         del document[section][name]
-    elif (entry := document[section].get(name)) is None:
+    elif isinstance(values, str) or not isinstance(entry := document[section].get(name), dict):
         document[section][name] = _inline(values)
     else:
         for stale in [key for key in entry if key not in values]:

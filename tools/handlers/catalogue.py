@@ -1,0 +1,126 @@
+"""A source's tables together with its definitions, for `list_tables` and `get_schema`."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from tools.core.caller import Reply
+from tools.core.compact import clipped, json_size
+from tools.core.context import SourceContext
+from tools.core.problem import Problem
+from tools.definitions.model import Definitions
+from tools.runtime.call import Call
+from tools.sources.base import Source, SqlSource
+from tools.sql.catalog.catalog import Catalog
+from tools.sql.catalog.connections import Connections
+from tools.sql.catalog.description import Description
+from tools.sql.catalog.listing import Listing
+from tools.sql.catalog.reading import current_catalog
+from tools.sql.catalog.references import Reference
+from tools.sql.probe import Probe
+from tools.sql.table import Table
+
+_MOST_BROKEN = 3
+
+
+def _definitions(probe: Probe) -> Definitions | None:
+    if not (isinstance(probe.source, SqlSource) and probe.source.definition_files()):
+        return None
+    with probe.context.deadline.paused():
+        return probe.source.definitions()
+
+
+def described_catalog(probe: Probe, wanted: Sequence[str] = ()) -> Catalog:
+    catalog = current_catalog(probe, wanted)
+    if (definitions := _definitions(probe)) is None:
+        return catalog
+    from tools.definitions.annotated import annotated
+
+    return annotated(catalog, definitions)
+
+
+async def add_tables(
+    call: Call, listing: Listing, source: SqlSource, search: str | None, context: SourceContext
+) -> None:
+    probe = Probe(source, context)
+    catalog, definitions = await context.blocking(lambda: (described_catalog(probe), _definitions(probe)))
+    items = {}
+    if definitions:
+        from tools.definitions.finding import searchable
+
+        items = searchable(definitions)
+    likeness = (
+        await _likeness(call, listing, source, search, [*catalog.tables, *items], context) if search else {}
+    )
+
+    def add() -> None:
+        ranked = catalog.index.ranked(search, likeness) if search else []
+        if definitions:
+            from tools.definitions.finding import for_question
+            from tools.definitions.prepare import graph_of
+            from tools.sql.catalog.search import TableIndex
+
+            found = TableIndex(list(items), with_kin=False).ranked(search, likeness) if search else []
+            shown, leading = for_question(graph_of(probe, definitions, catalog), items, found)
+            listing.defined, ranked = shown.fitted, list(dict.fromkeys([*leading, *ranked]))
+            listing.matches_definitions = bool(found)
+            if broken := [
+                clipped(f"{what} {name}: {why}", 200) for (what, name), why in definitions.broken.items()
+            ]:
+                listing.entry["unusable"] = broken[:_MOST_BROKEN] + [f"{len(broken)} in all"] * (
+                    len(broken) > _MOST_BROKEN
+                )
+        listing.add_tables(catalog, ranked, probe.dialect)
+
+    await context.blocking(add)
+
+
+async def _likeness(
+    call: Call, listing: Listing, source: Source, search: str, tables: list[Table], context: SourceContext
+) -> dict[Table, float]:
+    """By the source's own model, or else by that of one of the caller's text sources."""
+    with_model = [
+        name for name in (source.name, *call.source_names()) if call.config.sources[name].get("model")
+    ]
+    try:
+        if not (embedder := with_model and call.sources.get(with_model[0]).embedder):
+            return {}
+        from tools.sql.catalog.search import in_words
+
+        return dict(
+            zip(
+                tables,
+                await embedder.names.likeness(search, list(map(in_words, tables)), context),
+                strict=True,
+            )
+        )
+    except Problem as problem:
+        listing.entry["note"] = f"Searched by keywords alone. {problem.message}"
+        return {}
+
+
+async def about_tables(call: Call, source: SqlSource, descriptions: Sequence[Description]) -> Reply:
+    """Their `joins`, and their metrics and terms."""
+    if not descriptions:
+        return {}
+    catalog, tables = descriptions[0].catalog, [each.table for each in descriptions]
+    room, context = call.config.limits.reply_bytes // 4, call.context(source)
+
+    def work(probe: Probe) -> Reply:
+        defined: list[Reference] = []
+        reply: Reply = {}
+        if definitions := _definitions(probe):
+            from tools.definitions.annotated import defined_joins
+            from tools.definitions.finding import for_tables
+            from tools.definitions.prepare import graph_of
+
+            defined = defined_joins(catalog, definitions)
+            reply = for_tables(graph_of(probe, definitions, catalog), tables).fitted(room)
+            reply.pop("not_shown", None)
+        connections = Connections(catalog, probe, defined)
+        with probe.briefly():
+            joins = list(map(connections.worded, connections.between(tables)))
+        while json_size(joins) > room:
+            joins.pop()
+        return ({"joins": joins} if joins else {}) | reply
+
+    return await context.blocking(partial(work, Probe(source, context)))
