@@ -39,7 +39,7 @@ def test_a_schema_keeps_to_what_every_host_accepts(tool):
 
 def test_only_tools_that_write_or_send_do_not_claim_to_be_read_only():
     writers = [name for name, tool in TOOLS.items() if not described(tool).annotations.read_only_hint]
-    assert writers == ["save_report", "run_recipe", "send_report"]
+    assert writers == ["remember", "save_report", "run_recipe", "send_report", "schedule_report"]
 
 
 @both_generations

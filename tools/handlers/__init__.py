@@ -5,6 +5,7 @@ from tools.handlers.metrics import query_metrics
 from tools.handlers.other_servers import call_source
 from tools.handlers.remember import remember
 from tools.handlers.reports import read_report, run_recipe, save_report, send_report
+from tools.handlers.schedules import schedule_report
 from tools.handlers.sql import sql_query, verify_query
 from tools.handlers.tables import get_schema, list_tables
 from tools.handlers.text import find_themes, search_text
@@ -20,6 +21,6 @@ INSTRUCTIONS = (
 _IN_ORDER = (
     *(list_tables, get_schema, verify_query, sql_query, query_metrics, explain_change, remember),
     *(http_api, call_source, web_page, web_search, search_text, find_themes),
-    *(save_report, read_report, run_recipe, send_report),
+    *(save_report, read_report, run_recipe, send_report, schedule_report),
 )
 TOOLS = {tool.name: tool for tool in _IN_ORDER}

@@ -11,6 +11,7 @@ from tools.core.compact import json_size
 from tools.core.context import SourceContext
 from tools.core.dates import today_in
 from tools.core.problem import Problem
+from tools.handlers.schedules import schedule_notes
 from tools.handlers.sql import are_tables
 from tools.results.result import HANDLE
 from tools.runtime.call import Call
@@ -51,12 +52,12 @@ async def list_tables(call: Call, source: str | None = None, search: str | None 
     names = [source] if source else call.source_names()
     listings = await asyncio.gather(*(_listing(call, name, search) for name in names))
     always = {"today": str(today_in(call.config.timezone))} | ({} if source else {"rules": _RULES})
-    reply = always | listed(
-        listings, call.config.limits.reply_bytes - _KEPT_BACK - json_size(always), bool(search)
-    )
+    troubles = await schedule_notes(call)
+    budget = call.config.limits.reply_bytes - _KEPT_BACK - json_size([always, troubles])
+    reply = always | listed(listings, budget, bool(search))
     if not names:
         reply["notes"] = ["There are no sources. The user adds one with `sourcebrief add NAME URL_OR_PATH`."]
-    return reply
+    return reply | ({"notes": [*troubles, *reply.get("notes", [])]} if troubles else {})
 
 
 async def _listing(call: Call, name: str, search: str | None) -> Listing:
