@@ -5,9 +5,25 @@ from collections.abc import Sequence
 
 from tools.publish import charts, outline
 from tools.publish.brand import Brand
-from tools.publish.measure import ems
+from tools.publish.measure import bold, ems
+from tools.publish.palette import INK, run_colour
 from tools.publish.saved import SavedReport
-from tools.report.model import Block, Chart, Figure, Heading, Paragraph, Report, Table, Tile, Tiles, plain
+from tools.report.model import (
+    Block,
+    Chart,
+    Figure,
+    Heading,
+    LineBreak,
+    Paragraph,
+    Report,
+    Run,
+    Table,
+    Text,
+    Tile,
+    Tiles,
+    mark_of,
+    plain,
+)
 
 _LONGEST_QUERIES_IN_LINE = 900  # characters
 
@@ -35,6 +51,15 @@ def fit_tiles(
     widest = max(max(ems(tile.value.text) for tile in tiles), 1) * 1.08  # in bold
     rows = [tiles[start : start + across] for start in range(0, len(tiles), across)]
     return rows, each, max(min(size, (each - padding) // widest), 11)
+
+
+def tile_value(report: Report, tile: Tile) -> tuple[list[Run], list[Run], str]:
+    """Its value, the words of its mark, which go in small type below, and the colour of both."""
+    value, mark = tile.value, mark_of(tile.value)
+    if not mark:
+        return bold([value]), [], INK
+    bare = value.model_copy(update={"mark": None}) if isinstance(value, Figure) else Text(text=value.text)
+    return bold([bare]), [LineBreak(), Text(text=f"[{report.label(mark)}]")], run_colour(value) or INK
 
 
 def tiles_caption(report: Report, block: Tiles) -> str:

@@ -141,11 +141,13 @@ class _Content:
                 assert_never(block)
 
     def tile(self, tile: model.Tile, size: float) -> dict[str, Any]:
+        value, mark, colour = paper.tile_value(self.report, tile)
         moved = tile.model_copy(update={"versus": []}).comparison()
         return {
             "label": tile.label,
-            "size": 11 if model.mark_of(tile.value) else size,
-            "value": self.runs(bold([tile.value]), palette.INK),
+            "size": size,
+            "value": self.runs(value, colour),
+            "mark": self.runs(mark, colour),
             "change": self.runs(bold(moved), palette.tile_colour(tile)),
             "versus": self.runs(tile.versus, palette.MUTED),
         }

@@ -59,7 +59,7 @@
     inset: (_, y) => (x: 8pt, top: if y == 0 { 10pt } else { 7pt }, bottom: if y == 2 { 10pt } else { 1pt }),
     stroke: (_, y) => if y == 0 { (top: 2pt + accent) },
     ..line-of(tile => text(8.5pt, muted, tile.label)),
-    ..line-of(tile => text(tile.size * 1pt, [#runs(tile.value, numbered: false)])),
+    ..line-of(tile => text(tile.size * 1pt, [#runs(tile.value, numbered: false)]) + text(8pt, [#runs(tile.mark)])),
     ..line-of(tile => {
       text(9pt, [#runs(tile.change, numbered: false)])
       if tile.change != () and tile.versus != () { linebreak() }

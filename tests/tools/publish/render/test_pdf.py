@@ -2,9 +2,10 @@ import pypdfium2
 import pytest
 import typst
 
-from tests.support.office import picture, review, written
-from tests.support.reports import report, save, table
+from tests.support.office import all_xml, picture, review, written
+from tests.support.reports import figure, report, save, table
 from tools.core.problem import Problem
+from tools.report import model as m
 
 
 @pytest.fixture
@@ -29,6 +30,14 @@ def test_cells_with_no_font_are_named_to_the_reader_and_the_author(tmp_path, few
 
     assert "Some characters (Thai, Chinese) show here as boxes" in first_page(saved.files["pdf"])
     assert "no font for some characters (Thai, Chinese)" in saved.notes[0]
+
+
+def test_a_tile_in_doubt_says_so(tmp_path):
+    tiles = m.Tiles(tiles=[m.Tile(label="Revenue", value=figure(mark="doubt"))])
+    saved = save(report([tiles]), tmp_path, ["pdf", "docx", "pptx"])
+
+    assert "8,123.40 [in doubt]" in first_page(saved.files["pdf"])
+    assert all("[in doubt]" in all_xml(saved.files[name]) for name in ("docx", "pptx"))
 
 
 def test_it_opens_with_the_brand_and_the_tiles(tmp_path):

@@ -4,7 +4,8 @@ from typing import Any
 
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import RGBColor
+from docx.shared import Pt, RGBColor
+from docx.text.font import Font
 
 
 def element(tag: str, *children: Any, **attributes: object) -> Any:
@@ -15,6 +16,12 @@ def element(tag: str, *children: Any, **attributes: object) -> Any:
 
 def rgb(colour: str) -> RGBColor:
     return RGBColor.from_string(colour[1:].upper())
+
+
+def set_size(font: Font, size: float) -> None:
+    """Thai, Arabic and the like have a size of their own."""
+    font.size = Pt(size)
+    font.element.xpath("w:rPr/w:sz")[0].addnext(element("szCs", val=round(size * 2)))
 
 
 def shade(colour: str) -> Any:

@@ -16,7 +16,7 @@ from docx.shared import Pt
 from tools.publish.brand import Brand
 from tools.publish.colours import WHITE, readable
 from tools.publish.palette import INK, MUTED, TONES, WASH
-from tools.publish.render.docx.markup import element, line, rgb, shade
+from tools.publish.render.docx.markup import element, line, rgb, set_size, shade
 from tools.publish.render.office import Theme, drop_parts
 from tools.report.model import Report
 
@@ -109,7 +109,9 @@ class Template:
             style.element.remove(inherited)
         is_heading = name.startswith("Heading")
         colour = readable(self.brand.accent) if is_heading and self.brand.colors else look.colour
-        style.font.bold, style.font.size = look.bold, look.size and Pt(look.size)
+        style.font.bold = look.bold
+        if look.size:
+            set_size(style.font, look.size)
         if colour:
             style.font.color.rgb = rgb(colour)
         if name == "Report Code":

@@ -17,7 +17,7 @@ from tools.publish.measure import bold, fit_table
 from tools.publish.palette import FONT, INK, MUTED, RULE, TONES, WASH, tile_colour
 from tools.publish.pictures import as_png
 from tools.publish.render import paper
-from tools.publish.render.docx.markup import element, line, rgb, shade
+from tools.publish.render.docx.markup import element, line, rgb, set_size, shade
 from tools.publish.render.docx.template import Template
 from tools.publish.saved import SavedReport
 from tools.report import model
@@ -152,7 +152,7 @@ class Writer:
             if run.code:
                 font.name = "Consolas"
             if size:
-                font.size = Pt(size)
+                set_size(font, size)
             if own := self.brand.colour_of(run, colour):
                 font.color.rgb = rgb(own)
             if isinstance(run, model.Figure | model.Citation):
@@ -214,14 +214,16 @@ class Writer:
             )
             for tile, label, value, change in zip(tiles, labels, values, changes, strict=True):
                 self.runs(label, [model.Text(text=tile.label)], colour=MUTED)
-                self.runs(value, bold([tile.value]), 10 if model.mark_of(tile.value) else size, INK)
+                amount, mark, colour = paper.tile_value(self.report, tile)
+                self.runs(value, amount, size, colour)
+                self.runs(value, mark, 8, colour)
                 moved = tile.model_copy(update={"versus": []}).comparison()
                 self.runs(change, bold(moved), colour=tile_colour(tile))
                 self.runs(change, [model.LineBreak()] * bool(moved and tile.versus) + tile.versus, 8, MUTED)
                 label.paragraph_format.space_before = change.paragraph_format.space_after = Pt(7)
                 label.paragraph_format.space_after = value.paragraph_format.space_after = Pt(0)
-                label.paragraph_format.keep_with_next = value.paragraph_format.keep_with_next = True
-                change.paragraph_format.keep_with_next = True
+                for layout in (each.paragraph_format for each in (label, value, change)):
+                    layout.keep_with_next, layout.left_indent = True, Pt(6)
             self.paragraph("Report Note", paper.tiles_caption(self.report, block) * (tiles is rows[-1]))
 
     def chart(self, block: model.Chart) -> None:
