@@ -95,7 +95,7 @@ class Checker:
             others_words = [range(each.start - shift, each.stop - shift) for each, _ in quoted]
             for verdict in self._outcomes(binder, [at - shift for at in forged if at in span], others_words):
                 yield Verdict(verdict.start + shift, verdict.end + shift, verdict.outcome)
-            if self._is_dated(binder, runs):
+            if self._is_dated(binder, runs) | self._names_a_past_period(binder):
                 end = span.start + len(typed[span.start : span.stop].rstrip())
                 self.dated.append(clipped(own.strip(), _LONGEST_CLAIM))
                 yield Verdict(end, end, "dated")
@@ -180,6 +180,13 @@ class Checker:
         key += f"-{self._uses[key]}" * (self._uses[key] > 1)
         self.footings[key] = self._rests_on
         return footing.has_flipped(self._then.get(key, {}), self._rests_on)
+
+    def _names_a_past_period(self, binder: Binder) -> bool:
+        """A typed "December" that was a result's period when it was written, and is no longer."""
+        key, now = f"{footing.sentence_key(binder.sentence)}-when", footing.of_dates(binder)
+        if held := {name: fact for name, fact in now.items() if fact != footing.ELSEWHEN}:
+            self.footings[key] = self.footings.get(key, {}) | held
+        return footing.has_flipped(self._then.get(key, {}), now)
 
     def _quotations(self, piece: Piece, text: str, typed: str) -> Iterator[tuple[range, bool]]:
         """Each one that is checked, and whether it was found."""

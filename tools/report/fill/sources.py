@@ -14,6 +14,7 @@ from tools.report.check.data.values import Value
 from tools.report.check.figures.binding import Source
 from tools.report.display import as_number, names_things
 from tools.report.fill.cells import MOST_COLUMNS
+from tools.report.fill.periods import periods_of
 from tools.report.gathered import Gathered
 from tools.results.result import Result
 from tools.results.values import cells
@@ -52,6 +53,8 @@ def source_of(
         shown=len(reply["rows"]) if reply and reply["result"] == result.handle else 0,
         is_whole=len(head) == origin.count and not origin.gap,
         doubts=origin.warnings,
+        meanings=origin.meanings,
+        days=periods_of(origin),
     )
     if reply is None:
         return Source(grid, Passages(evidence, [], [], "", ""))

@@ -3,11 +3,14 @@
 import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import timedelta
 from itertools import combinations
 
+from tools.core.period import Period as Days
 from tools.report.check.data.grid import Cell, Grid
 from tools.report.check.data.values import bases_of, sign
 from tools.report.check.figures.binding import Binder
+from tools.report.check.language.periods import Period, find_periods
 from tools.report.check.language.sentence import CITED, FILLED, Sentence
 
 Footing = dict[str, str]
@@ -16,6 +19,8 @@ Footing = dict[str, str]
 _SIGNS = {1: "+", 0: "0", -1: "-"}
 _REPORTS = re.compile(r"(?:saw|made|posted|recorded|reported|generated|brought|showed|took|sold|earned)\b")
 _JUDGES = re.compile(r"[,:，：]|improve|worsen|改善")
+ELSEWHEN = "other"
+_MOST_DAYS = 4000
 _MOST_ROWS = 6
 _MOST_FIGURES = 12
 
@@ -90,6 +95,25 @@ def of_rows(binder: Binder) -> Footing:
             for at in dict.fromkeys(places) if len(rows) <= _MOST_ROWS else ():
                 facts |= _standing(list(grid.cells(rows, [at])))
     return facts
+
+
+def of_dates(binder: Binder) -> Footing:
+    """Whether each typed month, quarter or year is in a result's period, or in the one that it is compared with."""
+    facts = {}
+    for start, end, typed in find_periods(binder.sentence.typed):
+        for grid in (source.grid for source in binder.sources if source.grid.days):
+            roles = [role or "now" for role, days in grid.days.items() if _falls_in(typed, days)]
+            facts[f"{binder.sentence.text[start:end]} in [{grid.evidence}]"] = " ".join(roles[:1]) or ELSEWHEN
+    return facts
+
+
+def _falls_in(typed: Period, days: Days) -> bool:
+    count = min((days.end - days.start).days + 1, _MOST_DAYS)
+    spoken = (Period.of(days.end - timedelta(n)) for n in range(0, count, 1 if typed.day else 28))
+    return any(
+        each._replace(day=each.day * bool(typed.day)).agrees(typed)
+        for each in (*spoken, Period.of(days.start))
+    )
 
 
 def _standing(cells: Sequence[Cell]) -> Iterator[tuple[str, str]]:

@@ -2,16 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
+from tools.core.meaning import Meaning
+from tools.core.period import Period as Days
 from tools.report.check.language.cues import find_cues
 from tools.report.check.language.names import Names, terms_of
 from tools.report.check.language.numerals import BYTES, Numeral, numeral_at
 from tools.report.check.language.periods import Period, find_periods
-from tools.report.check.language.units import Unit, spaced, unit_of, without_unit
+from tools.report.check.language.units import Unit, spaced, unit_of, unit_stated, without_unit
 
 _CHANGE = re.compile(r"\b(?:vs|diff|delta|chg|wow|qoq|inc|dec|var)\b", re.I)
 _EARLIER = re.compile(r"\b(?:prev(?:ious)?|prior|last|before|old|ly|py)\b|[上去][期月年周]|同期", re.I)
@@ -56,10 +58,17 @@ class Column:
     is_change: bool
     sign: int
     """-1 where a fall is written as a positive number, as under `decline`."""
+    meaning: Meaning
+
+    @property
+    def other_names(self) -> list[str]:
+        """Its label and aliases, worded as its own name is."""
+        role = self.meaning.role if self.is_change else ""
+        return [f"{spaced(name)} {role}" for name in (self.meaning.label, *self.meaning.aliases) if name]
 
     @property
     def is_earlier(self) -> bool:
-        return self.periods == (_BEFORE,)
+        return self.periods == (_BEFORE,) or self.meaning.role == "before"
 
     @property
     def when(self) -> str:
@@ -86,7 +95,7 @@ class Facet:
         return rows
 
 
-def column_of(index: int, name: str) -> Column:
+def column_of(index: int, name: str, meaning: Meaning) -> Column:
     text = re.sub(r"(?<=\d) (?=[a-z])", "  ", spaced(name))  # "2015 percent" is a year and a unit
     spans = find_periods(re.sub(r"\b[a-z]{3,9}\b", lambda word: word[0].title(), text))
     for start, end, _ in reversed(spans):
@@ -95,9 +104,12 @@ def column_of(index: int, name: str) -> Column:
     is_change = names_a_change(text) or (len(periods) > 1 and len(terms_of(without_unit(text))) < 2)
     if not periods and not is_change and _EARLIER.search(text):
         periods = (_BEFORE,)
+        if meaning.role:
+        is_change, periods = meaning.role != "before", (_BEFORE,) * (meaning.role == "before")
     signs = {cue.sign for cue in find_cues(text) if cue.kind == "move"} - {0}
     sign = -1 if signs == {-1} else 1
-    return Column(index, name, unit_of(name), periods, without_unit(text), is_change, sign)
+    unit = unit_stated(name, meaning.format) if meaning.format else unit_of(name)
+    return Column(index, name, unit, periods, without_unit(text), is_change, sign, meaning)
 
 
 def _is_like(name: str, earlier: frozenset[str]) -> bool:
@@ -131,11 +143,32 @@ def paired_in_time(measures: Sequence[Column]) -> list[Column]:
         wanted = terms_of(_EARLIER.sub(" ", column.measure))
         for place, other in enumerate(paired) if column.is_earlier else ():
             name = _LATER.sub(" ", other.measure)
-            if other.periods in ((), (_NOW,)) and not other.is_change and _is_like(name, wanted):
+            label = column.meaning.role and column.meaning.label
+            is_like = label == other.meaning.label if label and other.meaning.label else _is_like(name, wanted)
+            if other.periods in ((), (_NOW,)) and not other.is_change and is_like:
                 paired[place] = replace(other, measure=name, periods=(_NOW,))
                 paired[at] = replace(column, measure=name)
                 break
     return paired
+
+
+def dated(measures: Sequence[Column], days: Mapping[str, Days]) -> list[Column]:
+    """Gives a comparison's columns its two periods, where a sentence could tell those apart."""
+    now, before = (_as_spoken(days[role]) if role in days else Period() for role in ("", "before"))
+    if now.agrees(before):
+        return list(measures)
+    periods: dict[tuple[Period, ...], tuple[Period, ...]] = {(_NOW,): (now,), (_BEFORE,): (before,)}
+    return [
+        replace(column, periods=periods[column.periods]) if column.meaning.label and column.periods in periods else column
+        for column in measures
+    ]
+
+
+def _as_spoken(days: Days) -> Period:
+    """The least part of the calendar that holds them all."""
+    first, last = Period.of(days.start), Period.of(days.end)
+    shared = next((n for n in range(4) if first[n] != last[n]), 4)
+    return Period(*first[:shared])
 
 
 def lines_of(measures: Sequence[Column]) -> list[list[int]]:

@@ -2,19 +2,22 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import combinations
 
 from tools.core.doubt import Doubt
+from tools.core.meaning import Meaning
+from tools.core.period import Period as Days
 from tools.report.check.data.columns import (
     UNDATED,
     Column,
     Facet,
     Reading,
     column_of,
+    dated,
     lines_of,
     names_a_change,
     names_a_year,
@@ -74,7 +77,9 @@ class Cell:
     def terms(self) -> frozenset[str]:
         """Those of its column's name and its row's labels."""
         labels = ((facet, facet.of_row[self.row]) for facet in self.grid.facets)
-        return self.grid.heads.terms[self.at].union(*(f.names.terms[n] for f, n in labels if n is not None))
+        return self.grid.heads.every_term[self.at].union(
+            *(f.names.terms[n] for f, n in labels if n is not None)
+        )
 
     @property
     def is_latest(self) -> bool:
@@ -95,7 +100,10 @@ class Cell:
 
 
 class Grid:
-    """`shown` is how many of the rows the model saw; `is_whole`, whether the result has no others."""
+    """`shown` is how many of the rows the model saw; `is_whole`, whether the result has no others.
+
+    `days` are those that it covers, and those that it compares them with, by role.
+    """
 
     def __init__(
         self,
@@ -105,9 +113,12 @@ class Grid:
         shown: int,
         is_whole: bool,
         doubts: Sequence[Doubt] = (),
+        meanings: Mapping[str, Meaning] | None = None,
+        days: Mapping[str, Days] | None = None,
     ) -> None:
         self.evidence, self.columns, self.rows, self.doubts = evidence, columns, rows, doubts
         self.shown, self.is_whole = min(shown, len(rows)), is_whole
+        self._meanings, self.days = meanings or {}, days or {}
         self.measures: list[Column] = []
         self.numbers: list[list[Decimal | None]] = []
         self.facets: list[Facet] = []
@@ -128,7 +139,11 @@ class Grid:
         width = next((n for n in (1, 2) if len({tuple(key[:n]) for key in keys}) == len(keys)), 3)
         self.keys = [", ".join(key[:width]) if len(rows) > 1 else "" for key in keys]
         self._settle_periods()
-        self.heads = Names([column.measure for column in self.measures], known=" ".join(map(spaced, columns)))
+        self.heads = Names(
+            [column.measure for column in self.measures],
+            known=" ".join(map(spaced, columns)),
+            also=[column.other_names for column in self.measures],
+        )
         for at, column in enumerate(self.measures):
             some = [] if column.periods or column.is_change else list(self.cells(range(len(rows))[:10], [at]))
             if 2 * sum(bool(self.levels_behind(cell)) for cell in some) > len(some):
@@ -238,6 +253,10 @@ class Grid:
         if written and (written.percent or written.power):
             yield Reading(size, written.percent, written.currency)
             return
+        if unit.is_stated and unit.ratio:
+            yield Reading(size.scaleb(-2 * unit.percent), percent=True)
+            yield Reading(size, currency="none")
+            return
         own = unit_of(" ".join(self.labels(cell.row))) if cell.column.periods else Unit()
         in_percent, largest, are_whole = self._forms[cell.at]
         says_ratio = unit.ratio or own.ratio or (cell.column.is_change and not are_whole and not unit.power)
@@ -255,6 +274,8 @@ class Grid:
             )
         if unit.power or currency not in ("", "none") or (are_whole and names_things(cell.column.name)):
             is_percent, says_ratio, are_whole = own.percent, False, True
+        if unit.is_stated:
+            return
         if is_percent or (
             largest > 1 and (says_ratio or (not are_whole and largest <= 100 and not unit.amount))
         ):
@@ -326,7 +347,7 @@ class Grid:
             return False
         self._written |= written
         self.numbers.append(numbers)
-        self.measures.append(column_of(index, name))
+        self.measures.append(column_of(index, name, self._meanings.get(name, Meaning())))
         return True
 
     def _add_labels(self, name: str, values: list[object]) -> bool:
@@ -336,14 +357,13 @@ class Grid:
             self.prose += [name] * bool(sentences)
             return False
         places = {text: n for n, text in enumerate(dict.fromkeys(filter(None, texts)))}
-        labels = [text[:LONGEST_LABEL] for text in places]
-        self.facets.append(
-            Facet(name, labels, [places.get(text) for text in texts], Names(labels, spaced(name)))
-        )
+        labels, meaning = [text[:LONGEST_LABEL] for text in places], self._meanings.get(name, Meaning())
+        kind = " ".join([spaced(name), meaning.label, *meaning.aliases])
+        self.facets.append(Facet(name, labels, [places.get(text) for text in texts], Names(labels, kind)))
         return True
 
     def _settle_periods(self) -> None:
         dates = [period for period in self.periods if period]
         if len(set(dates)) > 1 and all(period.day == 1 for period in dates):  # as date_trunc gives them
             self.periods = [period and period._replace(day=0) for period in self.periods]
-        self.measures = paired_in_time(self.measures)
+        self.measures = dated(paired_in_time(self.measures), {} if dates else self.days)

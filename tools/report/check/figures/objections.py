@@ -149,7 +149,10 @@ def _period(scope: Scope, cell: Cell, earlier: Sequence[Cell]) -> Objection | No
     main = _first(each for each in earlier if each in line[1:])
     if figure.role == "from" and main and A_PERIOD_EARLIER.search(own) and cell not in bases_of(main):
         return Objection("period", bases_of(main)[0])
-    if cell.column.is_earlier and figure.role == "level" and not _LOOKS_BACK.search(scope.sentence.text):
+    looks_back = _LOOKS_BACK.search(scope.sentence.text) or (
+        cell.column.meaning.role and scope.sentence.periods
+    )
+    if cell.column.is_earlier and figure.role == "level" and not looks_back:
         return Objection("period", line[-1])
     whens = [
         each
@@ -210,7 +213,7 @@ def _column(scope: Scope, cell: Cell) -> Objection | None:
         adds_nothing = all(map(str.isdigit, heads.terms[cell.at] - heads.terms[other.at]))
         if is_only_shorter and (matches[other.at].cover < 1 or figure.role == "change" or adds_nothing):
             continue
-        if _could_be(scope, cell, other) and _is_beside(scope, heads.terms[other.at] - cell.terms):
+        if _could_be(scope, cell, other) and _is_beside(scope, heads.every_term[other.at] - cell.terms):
             return Objection("column", other)
     return None
 

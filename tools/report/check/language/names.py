@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import chain
 
 from babel import Locale
 
@@ -64,17 +65,26 @@ def terms_of(text: str) -> frozenset[str]:
 class Names:
     """A rare term tells more than one that many labels share. What is in brackets may be left unsaid."""
 
-    def __init__(self, labels: Sequence[str], kind: str = "", known: str = "") -> None:
-        """`kind` says what the labels are, as "region" does. The words of `known` are merely not strange."""
+    def __init__(
+        self, labels: Sequence[str], kind: str = "", known: str = "", also: Sequence[Sequence[str]] = ()
+    ) -> None:
+        """`kind` says what the labels are, as "region" does. The words of `known` are merely not strange.
+
+        `also` holds each label's other names.
+        """
+        others = also or [()] * len(labels)
         self.terms = [terms_of(label) for label in labels]
-        shared = Counter(term for terms in self.terms for term in terms)
+        self.every_term = [
+            own.union(*map(terms_of, names)) for own, names in zip(self.terms, others, strict=True)
+        ]
+        shared = Counter(term for terms in self.every_term for term in terms)
         self._weights = defaultdict(
             lambda: math.log(1 + len(labels)),
             {term: math.log(1 + len(labels) / count) for term, count in shared.items()},
         )
         self._spellings: dict[str, list[tuple[int, frozenset[str], frozenset[str]]]] = defaultdict(list)
         for index, label in enumerate(labels):
-            for spelling in _countries().get(label.lower(), [label]):
+            for spelling in (*_countries().get(label.lower(), [label]), *others[index]):
                 terms = terms_of(spelling)
                 needed = terms_of(_ASIDE.sub(" ", spelling)) or terms
                 for term in terms:
@@ -87,7 +97,7 @@ class Names:
         } - self._generic
         self._matches = lru_cache(256)(self._match)
         self._by_initial: dict[str, list[str]] = defaultdict(list)
-        for label in labels:
+        for label in dict.fromkeys(chain(labels, *others)):
             for run in UNSPACED_RUN.findall(_ASIDE.sub(" ", label))[:1]:
                 self._by_initial[run[0]].append(run)
 

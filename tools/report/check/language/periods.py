@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import date
 from typing import NamedTuple
 
 from babel.dates import get_month_names
@@ -16,6 +17,10 @@ class Period(NamedTuple):
     quarter: int = 0
     month: int = 0
     day: int = 0
+
+    @classmethod
+    def of(cls, day: date) -> "Period":
+        return cls(day.year, (day.month + 2) // 3, day.month, day.day)
 
     def agrees(self, other: "Period") -> bool:
         if other.month == 1 and 0 < other.day < 8 and self == Period(other.year - 1):

@@ -3,7 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from tools.report.check.language.numerals import SCALES, currency_of
+from babel.numbers import get_currency_symbol
+
+from tools.report.check.language.numerals import BYTES, SCALES, currency_of
 
 _PERCENT = re.compile(r"pct|percent|%(?! (?:confidence|ci\b))|\bpp\b|百分")
 _RATIO = re.compile(r"\b(?:rate|ratio|share|growth|margin|yoy|mom|wow|churn)\b|率|比|增幅|增速|份额")
@@ -28,6 +30,8 @@ class Unit:
     """A statement that is "in thousands" is often quoted as it stands."""
     currency: str = ""
     """ "none" for a count; "bytes"."""
+    is_stated: bool = False
+    """By the column's meaning, so that it has one reading."""
 
 
 def spaced(name: str) -> str:
@@ -47,6 +51,20 @@ def unit_of(name: str) -> Unit:
         power=3 if word == "000" else SCALES.get(word, 0),
         may_go_unsaid=bool(scale and (scale[0].startswith("in ") or word == "000")),
         currency=currency,
+    )
+
+
+def unit_stated(name: str, written: str) -> Unit:
+    """`written` is a `Meaning.format`. The name may still give a scale."""
+    if written in ("percent", "pct"):
+        return Unit(percent=written == "pct", ratio=True, currency="none", is_stated=True)
+    own, named = unit_of(written), unit_of(name)
+    # Typed text does not tell one dollar from another.
+    sign = get_currency_symbol(written, "en")[-1]
+    currency = own.currency or currency_of(sign) or (written.lower() if written.lower() in BYTES else "none")
+    scale = own if own.power else named
+    return Unit(
+        amount=True, power=scale.power, may_go_unsaid=scale.may_go_unsaid, currency=currency, is_stated=True
     )
 
 
