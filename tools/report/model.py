@@ -315,6 +315,9 @@ class Evidence(BaseModel):
     complete: bool
     parents: list[int] = []
     notes: list[str] = []  # incomplete, empty, estimated; worded for the reader
+    # By column, where a cited result knows what it means.
+    labels: dict[str, str] = {}
+    styles: dict[str, NumberStyle] = {}
 
 
 class Change(BaseModel):

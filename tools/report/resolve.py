@@ -76,6 +76,8 @@ def resolve(title: str, markdown: str, gathered: Gathered, zone: str, params: Ma
     literals = list(dict.fromkeys(text for each in fillings.values() for text in _literals(each)))
     untraced = list(dict.fromkeys([*checker.untraced, *literals]))
     evidence = list_evidence(cited, gathered.step_of, gathered.tools, words, ZoneInfo(zone))
+    for each, entry in zip(text.filler.cited, evidence, strict=False):
+        each.describe(entry)
     figures = {
         f"{evidence[figure.evidence - 1].name}.{reference.cell}{reference.format or ''}": figure
         for typed, filling in fillings.items()

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from tools.report.check.language.units import unit_of
-from tools.report.display import as_number, display, shortened
-from tools.report.fill.cells import column_named
+from tools.report.display import as_number, display, fitted, shortened, style_of
+from tools.report.fill.cells import MOST_COLUMNS, column_named
 from tools.report.fill.formats import settled
 from tools.report.fill.kinds import Kinds
 from tools.report.fill.labels import Labels
@@ -12,6 +12,7 @@ from tools.report.fill.wording import PHRASES
 from tools.report.gathered import Gathered
 from tools.report.grammar.faults import BadReference
 from tools.report.grammar.filters import Format
+from tools.report.model import Evidence
 from tools.report.wording import WORDING, Language
 from tools.results.result import Result
 
@@ -48,6 +49,15 @@ class Cited:
             return shortened(label)
         suits = as_number(value) is not None or (is_asked and not isinstance(value, float))
         return shortened(display(value, column, shape if suits else None, self.language))
+
+    def describe(self, evidence: Evidence) -> None:
+        """Adds what is known of its columns, for a format that shows its rows."""
+        for name, meaning in self.result.origin.meanings.items():
+            if name in self.result.schema.names[:MOST_COLUMNS]:
+                if meaning.label:
+                    evidence.labels[name] = self.labels.header(name)
+                if meaning.format and (shape := self.shape(name, None, {})):
+                    evidence.styles[name] = style_of(fitted(shape, self.kinds.sample(name)), self.language)
 
     def notes(self, columns: Iterable[str]) -> list[str]:
         """What the reader of a table or chart of these columns must know."""

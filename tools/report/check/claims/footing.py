@@ -98,7 +98,7 @@ def of_rows(binder: Binder) -> Footing:
 
 
 def of_dates(binder: Binder) -> Footing:
-    """Whether each typed month, quarter or year is in a result's period, or in the one that it is compared with."""
+    """Whether each typed date is in a result's period, or in the one that it is compared with."""
     facts = {}
     for start, end, typed in find_periods(binder.sentence.typed):
         for grid in (source.grid for source in binder.sources if source.grid.days):

@@ -104,7 +104,7 @@ def column_of(index: int, name: str, meaning: Meaning) -> Column:
     is_change = names_a_change(text) or (len(periods) > 1 and len(terms_of(without_unit(text))) < 2)
     if not periods and not is_change and _EARLIER.search(text):
         periods = (_BEFORE,)
-        if meaning.role:
+    if meaning.role:
         is_change, periods = meaning.role != "before", (_BEFORE,) * (meaning.role == "before")
     signs = {cue.sign for cue in find_cues(text) if cue.kind == "move"} - {0}
     sign = -1 if signs == {-1} else 1

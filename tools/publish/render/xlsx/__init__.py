@@ -1,4 +1,4 @@
-"""A workbook: the banner and sources, then a typed sheet for each cited result."""
+"""A workbook: the banner and sources, a typed sheet for each cited result, then the tiles and charts."""
 
 import math
 import re
@@ -17,8 +17,10 @@ from tools.core.compact import clipped
 from tools.publish import outline
 from tools.publish.measure import ems, line_ends
 from tools.publish.palette import INK, MUTED, TONES, WASH
+from tools.publish.render.xlsx.exhibits import number_format, write_exhibits
 from tools.publish.saved import SavedReport, on_disk, read_part
-from tools.report.model import Evidence
+from tools.report.fill.wording import PHRASES
+from tools.report.model import Chart, Evidence, Tiles, walk
 from tools.results.values import as_text, cells
 
 # Excel's own limits.
@@ -39,6 +41,8 @@ def render(saved: SavedReport) -> bytes:
             if evidence.cited
         }
         _list_sources(book, overview, saved, sheets, _banner(book, overview, saved) + 1)
+        if exhibits := [block for block in walk(saved.report.blocks) if isinstance(block, Chart | Tiles)]:
+            write_exhibits(book, add_sheet(book, PHRASES[saved.report.language].exhibits), saved, exhibits)
     return file.getvalue()
 
 
@@ -118,12 +122,14 @@ def _result_sheet(book: Any, saved: SavedReport, evidence: Evidence) -> str:
     sheet = add_sheet(book, f"{evidence.number} {name}"[: _MAX_NAME - len(cut)] + cut)
     for column, (field, array) in enumerate(zip(table.schema, table.columns, strict=True)):
         column_cells = [_cell(value) for value in cells(array)]
-        look: dict[str, Any] = {"num_format": _number_format(field.type), "valign": "top", "align": "right"}
+        header, style = evidence.labels.get(field.name, field.name), evidence.styles.get(field.name)
+        pattern = number_format(style) if style else _number_format(field.type)
+        look: dict[str, Any] = {"num_format": pattern, "valign": "top", "align": "right"}
         if all(isinstance(cell, str | None) for cell in column_cells):
             look |= {"align": "left", "indent": 1, "text_wrap": True}
-        sheet.write(0, column, field.name, book.add_format(look | {"bold": True, "bg_color": WASH}))
+        sheet.write(0, column, header, book.add_format(look | {"bold": True, "bg_color": WASH}))
         sheet.write_column(1, column, column_cells, book.add_format(look))
-        widest = max(ems(str(cell)[:80]) for cell in [field.name, *column_cells[:200]])
+        widest = max(ems(str(cell)[:80]) for cell in [header, *column_cells[:200]])
         sheet.set_column(column, column, min(widest * 2.1 + 4, 70))
     if table.num_columns:
         sheet.autofilter(0, 0, table.num_rows, table.num_columns - 1)

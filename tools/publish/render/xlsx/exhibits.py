@@ -1,0 +1,140 @@
+"""A sheet of the report's tiles and charts. Each chart is Excel's own, drawn from the cells beside it."""
+
+import math
+from typing import Any
+
+from tools.publish import charts, outline
+from tools.publish.palette import INK, MUTED, RULE, WASH, bar_colours, series_colours, tile_colour
+from tools.publish.saved import SavedReport
+from tools.report.model import Chart, NumberStyle, Series, Tiles
+
+_CHART_COLUMNS = 6  # that a chart covers, to the left of its cells
+_CHART_PIXELS = (760, 360)
+_ROW_PIXELS = 20
+_TYPES = {
+    "bar": {"type": "column"},
+    "stacked": {"type": "column", "subtype": "stacked"},
+    "waterfall": {"type": "column", "subtype": "stacked"},
+    "line": {"type": "line"},
+    "area": {"type": "area", "subtype": "stacked"},
+    "scatter": {"type": "scatter"},
+    "pie": {"type": "doughnut"},
+}
+
+
+def number_format(style: NumberStyle) -> str:
+    digits = "General" if style.decimals is None else "#,##0" + "." * bool(style.decimals) + "0" * style.decimals
+    prefix, suffix = ("".join(f"\\{character}" for character in text) for text in (style.prefix, style.suffix))
+    if style.is_fraction:  # only a bare % multiplies by 100, so points are written as a percentage too
+        return ("0.0" if style.decimals is None else digits) + "%"
+    return f"{prefix}{digits}{suffix};-{prefix}{digits}{suffix}"
+
+
+def write_exhibits(book: Any, sheet: Any, saved: SavedReport, blocks: list[Chart | Tiles]) -> None:
+    row = 0
+    for block in blocks:
+        if isinstance(block, Chart):
+            row = _write_chart(book, sheet, saved, block, row) + 1
+        else:
+            row = _write_tiles(book, sheet, saved, block, row) + 1
+    sheet.set_column(0, _CHART_COLUMNS + 14, 18)
+    sheet.hide_gridlines(2)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+
+
+def _write_tiles(book: Any, sheet: Any, saved: SavedReport, block: Tiles, row: int) -> int:
+    """Each is two columns wide. Gives the first row under them."""
+    across = _CHART_COLUMNS // 2
+    for n, tile in enumerate(block.tiles):
+        top, left = row + 3 * (n // across), 2 * (n % across)
+        lines: list[tuple[str, int, dict[str, Any]]] = [
+            (tile.label, 30, {"font_color": MUTED, "valign": "bottom", "top": 5}),
+            (outline.shown(saved.report, tile.value), 30, {"font_size": 20, "bold": True, "font_color": INK}),
+            ("".join(outline.shown(saved.report, run) for run in tile.comparison()), 32, {"font_color": tile_colour(tile)}),
+        ]
+        for at, (text, height, look) in enumerate(lines, top):
+            frame = {"bg_color": WASH, "right": 5, "border_color": "#ffffff", "indent": 1, "text_wrap": True}
+            style = book.add_format(frame | {"valign": "top"} | look)
+            sheet.merge_range(at, left, at, left + 1, "", style)
+            sheet.write(at, left, text, style)
+            sheet.set_row(at, height)
+    return row + 3 * math.ceil(len(block.tiles) / across)
+
+
+def _write_chart(book: Any, sheet: Any, saved: SavedReport, chart: Chart, row: int) -> int:
+    """Gives the first row under it."""
+    sheet.write(row, 0, chart.title, book.add_format({"bold": True, "font_size": 13, "font_color": INK}))
+    sheet.write(row + 1, 0, outline.caption(saved.report, chart), book.add_format({"font_color": MUTED}))
+    top, pattern = row + 2, number_format(chart.style)
+    is_a_waterfall = chart.kind == "waterfall"
+    series = [*chart.series, *(_floating(chart) if is_a_waterfall else filter(None, [chart.target]))]
+    xs = [float(x) for x in chart.x] if chart.x_type == "number" else charts.x_labels(chart)
+    if is_a_waterfall:  # a data label would give a bar's length, without its sign
+        xs = [f"{x} ({label})" for x, label in zip(chart.x, chart.series[0].labels, strict=True)]
+    heads = [chart.x_label, *(each.name for each in series)]
+    sheet.write_row(top, _CHART_COLUMNS, heads, book.add_format({"bold": True, "bg_color": WASH, "shrink": True}))
+    sheet.write_column(top + 1, _CHART_COLUMNS, xs)
+    for n, each in enumerate(series, _CHART_COLUMNS + 1):
+        sheet.write_column(top + 1, n, each.values, book.add_format({"num_format": pattern}))
+
+    def cells(n: int) -> dict[str, Any]:
+        column, last = _CHART_COLUMNS + 1 + n, top + len(xs)
+        return {
+            "name": [sheet.name, top, column],
+            "categories": [sheet.name, top + 1, _CHART_COLUMNS, last, _CHART_COLUMNS],
+            "values": [sheet.name, top + 1, column, last, column],
+        }
+
+    # Excel cannot lay a line over bars that lie flat.
+    is_flat = charts.lies_flat(chart) and not chart.target
+    drawn = book.add_chart(_TYPES[chart.kind] | ({"type": "bar"} if is_flat else {}))
+    for n, look in enumerate(_looks(chart, saved.brand.series, pattern), is_a_waterfall):
+        drawn.add_series(cells(n) | look)
+    if chart.target:
+        over = drawn if chart.kind == "line" else book.add_chart({"type": "line"})
+        over.add_series(cells(len(chart.series)) | {"line": {"color": INK, "width": 1.5, "dash_type": "dash"}})
+        if over is not drawn:
+            drawn.combine(over)
+    along = {"label_position": "low", "reverse": is_flat, "line": {"color": RULE}}
+    across = {"num_format": pattern, "line": {"none": True}, "major_gridlines": {"visible": True, "line": {"color": RULE}}}
+    drawn.set_x_axis(across if is_flat else along)
+    drawn.set_y_axis(along if is_flat else across)
+    has_names = chart.kind == "pie" or (series[1:] and not is_a_waterfall)
+    drawn.set_legend({"position": "right" if chart.kind == "pie" else "top"} if has_names else {"none": True})
+    drawn.set_title({"none": True})
+    width, height = _CHART_PIXELS
+    height = max(height, 24 * len(xs) * is_flat)
+    drawn.set_size({"width": width, "height": height})
+    drawn.set_chartarea({"border": {"none": True}})
+    sheet.insert_chart(top, 0, drawn, {"description": chart.title})
+    return top + max(len(xs) + 1, height // _ROW_PIXELS)
+
+
+def _looks(chart: Chart, own: list[str], pattern: str) -> list[dict[str, Any]]:
+    colours = series_colours(chart, own)
+    if chart.kind == "pie":
+        return [{"points": [{"fill": {"color": c}} for c in colours], "data_labels": {"percentage": True}}]
+    if chart.kind == "waterfall":
+        bars = {"points": [{"fill": {"color": colour}} for colour in bar_colours(chart, own)], "gap": 50}
+        return [{"fill": {"none": True}, "border": {"none": True}}, bars, bars]
+    looks: list[dict[str, Any]] = []
+    for colour in colours:
+        fill = {"fill": {"color": colour}, "border": {"none": True}}
+        dots = {"marker": {"type": "circle" if len(chart.x) <= 24 or chart.kind == "scatter" else "none"} | fill}
+        by_kind = {"line": dots | {"line": {"color": colour, "width": 2}}, "scatter": dots}
+        looks.append(by_kind.get(chart.kind, fill | {"gap": 50}))
+    if chart.kind == "bar" and not chart.series[1:]:
+        looks[0]["points"] = [{"fill": {"color": colour}} for colour in bar_colours(chart, own)]
+        looks[0]["data_labels"] = {"value": len(chart.x) <= 16, "num_format": pattern}
+    return looks
+
+
+def _floating(chart: Chart) -> list[Series]:
+    """A waterfall as stacked bars: an unseen base, then each bar's parts above and below zero."""
+    spans = [sorted(span) for span in chart.spans()]
+    return [
+        Series(name="…", values=[max(low, 0) + min(high, 0) for low, high in spans]),
+        Series(name="> 0", values=[max(high, 0) - max(low, 0) for low, high in spans]),
+        Series(name="< 0", values=[min(low, 0) - min(high, 0) for low, high in spans]),
+    ]
