@@ -239,5 +239,8 @@ def _compact(number: Decimal, digits: int, language: Language, *, is_padded: boo
     while larger and abs(_round(number.scaleb(-power), digits)) >= 10 ** (larger[0][0] - power):
         power, unit = larger.pop(0)
     scaled = number.scaleb(-power, _WIDE)
-    text = _fixed(scaled, _useful_decimals(scaled) if abs(scaled) < 1 else digits).replace(",", "")
+    digits = (
+        _useful_decimals(scaled) if abs(scaled) < 1 else 0 if is_padded and abs(scaled) >= 1000 else digits
+    )
+    text = _fixed(scaled, digits).replace(",", "")
     return (text.rstrip("0").rstrip(".") if "." in text and not is_padded else text) + unit

@@ -1,6 +1,6 @@
 """Bars, stacked bars and waterfalls: upright, or lying flat where their names need the room."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 from tools.publish.charts.canvas import LINE, SIZE, WIDE, Canvas, Scale, Spec, Symbol, pixels, wrapped
@@ -13,6 +13,7 @@ from tools.report.model import Chart
 _AXIS = 50  # about the width of the values' labels
 _THICKEST = 72
 _SMALL = 10.5
+_MOST_TURNED = 16
 
 
 @dataclass(frozen=True)
@@ -147,36 +148,50 @@ def _upright(canvas: Canvas, bars: list[_Bar], scale: Scale) -> None:
     if not _floor(chart):  # a scale that is cut is not shown
         numbers = [scale.low, scale.high, *(bar.end for bar in bars)]
         scale.axis, canvas.left = canvas.value_axis(numbers, chart.style)
-    if scale.low < 0:
-        scale.low -= (scale.high - scale.low) * 0.09  # room for a label under the lowest bar
-    canvas.y, canvas.top, step = scale, 20, canvas.inner / len(chart.x)
+    step = canvas.inner / len(chart.x)
     thick = min(step * (0.8 if lanes > 1 else 0.7) / lanes, _THICKEST)
+    ends, size, is_turned = _fitted(chart, ends, (step if lanes == 1 else thick) - 1)
+    headroom = 8 + (max(pixels(end.label, size) for end in ends) if is_turned else size)
+    if scale.low < 0:
+        scale.low -= (scale.high - scale.low) * headroom / (canvas.height - headroom)
+    canvas.y, canvas.top = scale, headroom
     middles = [step * (n + 0.5) for n in range(len(chart.x))]
     layout = _Layout("x", "y", middles, thick, lanes, canvas.height / (scale.high - scale.low))
 
-    room = (step if lanes == 1 else thick) - 1
-    size = next((size for size in (SIZE, _SMALL) if all(pixels(end.label, size) <= room for end in ends)), 0)
-    if not size:  # the highlighted bar, or else the highest, speaks for all
-        chosen = [end for end in ends if chart.x[end.place] == chart.highlight]
-        ends, size = chosen or [max(ends, key=lambda end: end.high)], SIZE
     labels, grounds = [], []
     for end in ends:
-        at, way = (end.low, -1) if end.low < 0 >= end.high else (end.high, 1)
+        at, way = (end.low, -1) if end.high <= 0 and end.label.startswith("-") else (end.high, 1)
+        wide, tall = (size, pixels(end.label, size)) if is_turned else (pixels(end.label, size), size)
         target = chart.target.values[end.place] if chart.target else None
-        if target is not None and 0 < (target - at) * way * layout.per_unit < LINE + 3:
+        if target is not None and 0 < (target - at) * way * layout.per_unit < tall + 6:
             at = target
-        half, at = pixels(end.label, size) / 2, at + way * 9 / layout.per_unit
-        x = min(max(layout.middle(end.place, end.lane), half - 4), canvas.inner + canvas.right - half)
+        at += way * (tall / 2 + 3) / layout.per_unit
+        x = min(max(layout.middle(end.place, end.lane), wide / 2 - 4), canvas.inner + canvas.right - wide / 2)
         labels.append({"x": x, "y": at, "text": end.label})
-        grounds.append({"x": x - half, "x2": x + half, "y": at})
-    canvas.add("rule", grounds, stroke="white", strokeWidth=size)  # so that no grid line runs through a label
+        grounds.append({"x": x - wide / 2, "x2": x + wide / 2, "y": at, "strokeWidth": tall})
+    canvas.add("rule", grounds, stroke="white")  # so that no grid line runs through a label
     _add_bars(canvas, bars, layout)
     canvas.add("rule", [{"x": 0, "x2": canvas.inner, "y": _floor(chart)}], stroke=MUTED)
     _add_steps(canvas, bars, layout)
     is_level = chart.target and len(set(chart.target.values)) == 1
     _add_targets(canvas, layout, step / 2 if is_level else min(step / 2, thick * lanes / 2 + 6))
-    canvas.add("text", labels, baseline="middle", fontSize=size)
+    canvas.add("text", labels, baseline="middle", fontSize=size, angle=270 * is_turned)
     label_the_foot(canvas, middles)
+
+
+def _fitted(chart: Chart, ends: list[_End], room: float) -> tuple[list[_End], float, bool]:
+    """The labels that upright bars have room for, their size, and whether they are turned on end."""
+    style = chart.style  # the axis has the unit too
+    bare = [
+        replace(end, label=end.label.replace(style.prefix, "", 1).removesuffix(style.suffix)) for end in ends
+    ]
+    for labelled, size in ((ends, SIZE), (ends, _SMALL), (bare, _SMALL)):
+        if all(pixels(end.label, size) <= room for end in labelled):
+            return labelled, size, False
+    if room >= _SMALL and len(ends) <= _MOST_TURNED and max(len(end.label) for end in ends) <= 12:
+        return ends, _SMALL, True
+    highlighted = [end for end in ends if chart.x[end.place] == chart.highlight]
+    return highlighted or [max(ends, key=lambda end: end.high)], SIZE, False
 
 
 def _flat(canvas: Canvas, bars: list[_Bar], scale: Scale) -> None:

@@ -14,7 +14,7 @@ from tools.publish.measure import ems, line_ends
 from tools.publish.palette import INK, MUTED, RULE
 from tools.report.display import UNITS, short
 from tools.report.model import Chart, NumberStyle, Series
-from tools.report.wording import Language
+from tools.report.wording import Language, language_of
 
 Spec = dict[str, Any]
 Symbol = Literal["square", "stroke"]
@@ -95,6 +95,9 @@ class Canvas:
         size = f"format(abs(datum.value) * {per} / 1e{power}, ',.10~r') + '{unit}'"
         if largest and not 1e-5 < largest < _BEYOND_UNITS:
             size = f"format(abs(datum.value) * {per}, '.4~g')"
+        span = (max(numbers, default=0) - min(numbers, default=0)) * per / 10**power
+        if has_cents := bool(style.prefix) and not power and style.decimals == 2 and 0.05 < span < ticks:
+            size = "format(abs(datum.value), ',.2f')"
         prefix, suffix = json.dumps(style.prefix), json.dumps(style.suffix)
         axis = {
             "labelExpr": f"(datum.value < 0 ? '-' : '') + {prefix} + (datum.value ? {size} : '0') + {suffix}",
@@ -102,8 +105,7 @@ class Canvas:
         }
         if not style.is_fraction and all(float(number).is_integer() for number in numbers):
             axis["tickCount"] = min(ticks, max(max(numbers) - min(numbers), 1))  # counts have no halves
-        span = (max(numbers, default=0) - min(numbers, default=0)) * per / 10**power
-        decimals = next((n for n in range(9) if span * 10**n >= ticks), 1)
+        decimals = 2 if has_cents else next((n for n in range(9) if span * 10**n >= ticks), 1)
         widest = f"{'-' * (min(numbers, default=0) < 0)}{min(largest / 10**power, 1e6):,.{decimals}f}"
         return axis, pixels(style.prefix + widest + unit + style.suffix) + 8
 
@@ -123,7 +125,8 @@ class Canvas:
         """Above the plot and before the legend, unless that or the title says what they are."""
         chart = self.chart
         is_in_legend = not chart.by_label and (chart.series[1:] or chart.target)
-        if chart.y_label.casefold() not in chart.title.casefold() and not is_in_legend:
+        is_foreign = language_of(chart.title) != language_of(chart.y_label)  # the title is its translation
+        if chart.y_label.casefold() not in chart.title.casefold() and not (is_in_legend or is_foreign):
             lines = wrapped(self.chart.y_label, self.width - 4, 2)
             self._header.append({"px": 0, "py": 0, "text": lines, "colour": "", "shape": ""})
             self._header_height = LINE * len(lines) + 4

@@ -95,11 +95,7 @@ def _date_ticks(dates: Sequence[tuple[str, ...]], places: Sequence[float], langu
         is_mid_period = not n and depth < 3 and date[depth] not in ("", "01")
         key = (*date[:depth], date[4], str(n) * (depth == 4))
         firsts.setdefault(key, (at, [] if is_mid_period else _date_lines(date, depth, language)))
-    ticks = _thinned([tick for tick in firsts.values() if tick[1]])
-    return [
-        (at, lines[:1] if n and lines[1:] == ticks[n - 1][1][1:] else lines)
-        for n, (at, lines) in enumerate(ticks)
-    ]
+    return _thinned([tick for tick in firsts.values() if tick[1]], are_dates=True)
 
 
 def _date_lines(date: tuple[str, ...], depth: int, language: Language) -> list[str]:
@@ -114,11 +110,17 @@ def _date_lines(date: tuple[str, ...], depth: int, language: Language) -> list[s
     return [day, year] if depth == 3 else [time or "00:00", day]
 
 
-def _thinned(ticks: list[_Tick]) -> list[_Tick]:
+def _thinned(ticks: list[_Tick], *, are_dates: bool = False) -> list[_Tick]:
     """Every one, or every second, third and so on: the most that do not touch."""
-    halves = [max(map(pixels, lines)) / 2 for _, lines in ticks]
     for step in range(1, len(ticks)):
-        kept = range(0, len(ticks), step)
-        if all(ticks[b][0] - ticks[a][0] >= halves[a] + halves[b] + _GAP - 2 for a, b in pairwise(kept)):
-            return ticks[::step]
+        kept = ticks[:1] + [
+            (at, lines[:1] if are_dates and lines[1:] == before[1:] else lines)
+            for (_, before), (at, lines) in pairwise(ticks[::step])
+        ]
+        if all(
+            right - left >= (pixels(one) + pixels(other)) / 2 + _GAP - 2
+            for (left, first), (right, second) in pairwise(kept)
+            for one, other in zip(first, second, strict=False)
+        ):
+            return kept
     return ticks[:1]

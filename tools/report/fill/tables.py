@@ -29,7 +29,7 @@ def build_table(ref: TableRef, cited: Cited) -> Table:
     result, words, total = cited.result, cited.words, cited.result.origin.count
     if not total:
         return _empty_table(ref, cited)
-    chosen = list(dict.fromkeys(column_named(result, name) for name in ref.columns)) or result.schema.names
+    chosen = list(dict.fromkeys(column_named(result, name) for name in ref.columns)) or _every_column(cited)
     names, doubts, label = chosen[:MAX_COLUMNS], result.origin.warnings, cited.kinds.label_column
     beside = [*filter(None, [label]), *(name for doubt in doubts for name, _ in doubt.row)]
     head = result.head(ref.limit or DEFAULT_ROWS, list(dict.fromkeys([*names, *beside])))
@@ -68,6 +68,14 @@ def build_table(ref: TableRef, cited: Cited) -> Table:
         has_total=len(rows) > 1 and is_total([exact(rows[-1].get(label))]),
     )
     return _by_metric(table, cited) if total == 1 and not doubts else table
+
+
+def _every_column(cited: Cited) -> list[str]:
+    """A slice of `explain_change` says in words what the columns after it hold."""
+    names: list[str] = cited.result.schema.names
+    if cited.result.origin.tool == "explain_change" and "before" in names:
+        return [names[0], *names[names.index("before") :]]
+    return names
 
 
 def _column(

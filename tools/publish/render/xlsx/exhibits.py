@@ -23,8 +23,12 @@ _TYPES = {
 
 
 def number_format(style: NumberStyle) -> str:
-    digits = "General" if style.decimals is None else "#,##0" + "." * bool(style.decimals) + "0" * style.decimals
-    prefix, suffix = ("".join(f"\\{character}" for character in text) for text in (style.prefix, style.suffix))
+    digits = (
+        "General" if style.decimals is None else "#,##0" + "." * bool(style.decimals) + "0" * style.decimals
+    )
+    prefix, suffix = (
+        "".join(f"\\{character}" for character in text) for text in (style.prefix, style.suffix)
+    )
     if style.is_fraction:  # only a bare % multiplies by 100, so points are written as a percentage too
         return ("0.0" if style.decimals is None else digits) + "%"
     return f"{prefix}{digits}{suffix};-{prefix}{digits}{suffix}"
@@ -51,7 +55,11 @@ def _write_tiles(book: Any, sheet: Any, saved: SavedReport, block: Tiles, row: i
         lines: list[tuple[str, int, dict[str, Any]]] = [
             (tile.label, 30, {"font_color": MUTED, "valign": "bottom", "top": 5}),
             (outline.shown(saved.report, tile.value), 30, {"font_size": 20, "bold": True, "font_color": INK}),
-            ("".join(outline.shown(saved.report, run) for run in tile.comparison()), 32, {"font_color": tile_colour(tile)}),
+            (
+                "".join(outline.shown(saved.report, run) for run in tile.comparison()),
+                32,
+                {"font_color": tile_colour(tile)},
+            ),
         ]
         for at, (text, height, look) in enumerate(lines, top):
             frame = {"bg_color": WASH, "right": 5, "border_color": "#ffffff", "indent": 1, "text_wrap": True}
@@ -73,7 +81,9 @@ def _write_chart(book: Any, sheet: Any, saved: SavedReport, chart: Chart, row: i
     if is_a_waterfall:  # a data label would give a bar's length, without its sign
         xs = [f"{x} ({label})" for x, label in zip(chart.x, chart.series[0].labels, strict=True)]
     heads = [chart.x_label, *(each.name for each in series)]
-    sheet.write_row(top, _CHART_COLUMNS, heads, book.add_format({"bold": True, "bg_color": WASH, "shrink": True}))
+    sheet.write_row(
+        top, _CHART_COLUMNS, heads, book.add_format({"bold": True, "bg_color": WASH, "shrink": True})
+    )
     sheet.write_column(top + 1, _CHART_COLUMNS, xs)
     for n, each in enumerate(series, _CHART_COLUMNS + 1):
         sheet.write_column(top + 1, n, each.values, book.add_format({"num_format": pattern}))
@@ -93,11 +103,17 @@ def _write_chart(book: Any, sheet: Any, saved: SavedReport, chart: Chart, row: i
         drawn.add_series(cells(n) | look)
     if chart.target:
         over = drawn if chart.kind == "line" else book.add_chart({"type": "line"})
-        over.add_series(cells(len(chart.series)) | {"line": {"color": INK, "width": 1.5, "dash_type": "dash"}})
+        over.add_series(
+            cells(len(chart.series)) | {"line": {"color": INK, "width": 1.5, "dash_type": "dash"}}
+        )
         if over is not drawn:
             drawn.combine(over)
     along = {"label_position": "low", "reverse": is_flat, "line": {"color": RULE}}
-    across = {"num_format": pattern, "line": {"none": True}, "major_gridlines": {"visible": True, "line": {"color": RULE}}}
+    across = {
+        "num_format": pattern,
+        "line": {"none": True},
+        "major_gridlines": {"visible": True, "line": {"color": RULE}},
+    }
     drawn.set_x_axis(across if is_flat else along)
     drawn.set_y_axis(along if is_flat else across)
     has_names = chart.kind == "pie" or (series[1:] and not is_a_waterfall)
@@ -121,7 +137,9 @@ def _looks(chart: Chart, own: list[str], pattern: str) -> list[dict[str, Any]]:
     looks: list[dict[str, Any]] = []
     for colour in colours:
         fill = {"fill": {"color": colour}, "border": {"none": True}}
-        dots = {"marker": {"type": "circle" if len(chart.x) <= 24 or chart.kind == "scatter" else "none"} | fill}
+        dots = {
+            "marker": {"type": "circle" if len(chart.x) <= 24 or chart.kind == "scatter" else "none"} | fill
+        }
         by_kind = {"line": dots | {"line": {"color": colour, "width": 2}}, "scatter": dots}
         looks.append(by_kind.get(chart.kind, fill | {"gap": 50}))
     if chart.kind == "bar" and not chart.series[1:]:

@@ -144,7 +144,9 @@ def paired_in_time(measures: Sequence[Column]) -> list[Column]:
         for place, other in enumerate(paired) if column.is_earlier else ():
             name = _LATER.sub(" ", other.measure)
             label = column.meaning.role and column.meaning.label
-            is_like = label == other.meaning.label if label and other.meaning.label else _is_like(name, wanted)
+            is_like = (
+                label == other.meaning.label if label and other.meaning.label else _is_like(name, wanted)
+            )
             if other.periods in ((), (_NOW,)) and not other.is_change and is_like:
                 paired[place] = replace(other, measure=name, periods=(_NOW,))
                 paired[at] = replace(column, measure=name)
@@ -159,7 +161,9 @@ def dated(measures: Sequence[Column], days: Mapping[str, Days]) -> list[Column]:
         return list(measures)
     periods: dict[tuple[Period, ...], tuple[Period, ...]] = {(_NOW,): (now,), (_BEFORE,): (before,)}
     return [
-        replace(column, periods=periods[column.periods]) if column.meaning.label and column.periods in periods else column
+        replace(column, periods=periods[column.periods])
+        if column.meaning.label and column.periods in periods
+        else column
         for column in measures
     ]
 

@@ -1,0 +1,112 @@
+"""The points that a chart is drawn from."""
+
+import random
+from datetime import date, timedelta
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from tools.publish.saved import open_report
+from tools.report.fill.timeline import with_gaps
+
+TEAMS = [("Q1", "A", 10, 25), ("Q1", "B", 12.5, 25), ("Q1", "Total", 22.5, 25), ("Q2", "B", 30, 28)]
+
+
+async def test_a_stack_has_totals_and_a_target_and_leaves_out_a_row_of_totals(writer):
+    await writer.rows("half TEXT, team TEXT, sales_eur REAL, goal REAL", *TEAMS)
+    chart = await writer.block("{{chart @a stacked x=half y=sales_eur by=team line=goal highlight=b}}")
+    assert {each.name: each.texts for each in (*chart.series, chart.totals, chart.target)} == {
+        "A": ["€10.00", ""],
+        "B": ["€12.50", "€30.00"],
+        "Total": ["€22.50", "€30.00"],
+        "Goal": ["€25.00", "€28.00"],
+    }
+    assert (chart.title, chart.highlight, chart.style.prefix) == ("Sales by half and team", "B", "€")
+
+
+async def test_a_typed_target_is_the_authors_proposal(writer):
+    await writer.metrics("margin", by=["region"])
+    chart = await writer.block("{{chart @a bar x=region y=margin line=30% highlight=lowest}}")
+    assert (chart.target.name, chart.target.texts) == ("Target [author's proposal]", ["30.0%", "30.0%"])
+    assert chart.highlight == "South"
+
+
+@pytest.mark.parametrize(("last", "name"), [([], "Total"), ([("Closing", 70)], "Closing")])
+async def test_a_waterfall_adds_its_total_once(writer, last, name):
+    await writer.rows("step TEXT, n INT", ("Opening", 100), ("Lost", -130), ("Won", 100), *last)
+    chart = await writer.block("{{chart @a waterfall x=step y=n}}")
+    assert (chart.x[-1], chart.series[0].labels) == (name, ["100", "-130", "+100", "70"])
+    assert chart.spans() == [(0, 100), (100, -30), (-30, 70), (0, 70)]
+
+
+@pytest.mark.parametrize(
+    ("metric", "first", "last"), [("m1", "$500.00", "$523.06"), ("margin", "40.0%", "45.0%")]
+)
+async def test_a_waterfall_takes_an_explained_change_as_it_is(writer, metric, first, last):
+    writer.handles["a"] = await writer.desk.handle("explain_change", metric=metric, period="2025-12", by=["region"])
+    chart = await writer.block("{{chart @a waterfall}}")
+    (series,) = chart.series
+    assert [chart.x[0], series.texts[0], chart.x[-1], series.texts[-1]] == ["Nov 2025", first, "Dec 2025", last]
+    assert set(chart.x[1:-1]) <= {"North", "South", "All others", "All"}
+
+
+@pytest.mark.parametrize(
+    ("markdown", "remedy"),
+    [
+        ("{{chart @a waterfall}}", "or a result of explain_change"),
+        ("{{chart @a waterfall x=team y=n}}", "add up to 22.5, not to its 40"),
+        ("{{chart @a bar x=team y=n highlight=Z}}", "Use one of: A, B, Total"),
+        ("{{chart @a pie x=team y=n line=n}}", "goes with a bar"),
+        ("{{chart @a bar x=team y=n line=team}}", "line= needs numbers"),
+    ],
+)
+async def test_a_chart_that_would_mislead_is_refused(writer, markdown, remedy):
+    await writer.rows("team TEXT, n REAL", ("A", 10), ("B", 12.5), ("Total", 40))
+    assert remedy in await writer.text(markdown)
+
+
+async def test_months_written_as_numbers_are_months(writer):
+    await writer.rows("m INT, n INT", (202402, 3), (202311, 1), (202312, 2))
+    chart = await writer.block("{{chart @a line x=m y=n}}")
+    assert (chart.x, chart.series[0].values) == (["2023-11", "2023-12", "2024-01", "2024-02"], [1, 2, None, 3])
+
+
+@pytest.mark.parametrize("kind", ["line", "bar"])
+async def test_the_hour_that_summer_time_repeats_is_drawn_twice(open_service, tmp_path, kind):
+    hours = pa.array([1_761_433_200 + 3600 * n for n in range(4)], pa.timestamp("s", "UTC"))
+    pq.write_table(pa.table({"hour": hours, "n": [1, 2, 3, 4]}), tmp_path / "hours.parquet")
+    service = open_service('timezone = "Europe/Berlin"\n[sources.log]\nkind = "files"\npath = "hours.parquet"')
+    handle = (await service.call("sql_query", {"query": "SELECT * FROM hours"}))["result"]
+    markdown = f"{{{{chart {handle} {kind} x=hour y=n}}}}"
+    reply = await service.call("save_report", {"title": "Load", "markdown": markdown})
+    (chart,) = open_report(tmp_path / "reports", reply["report"]).report.blocks
+    assert chart.x[1:3] == ["2025-10-26 02:00:00+02:00", "2025-10-26 02:00:00+01:00"]
+    assert chart.series[0].values == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("column", "labels", "added"),
+    [
+        ("week", "2026-03-02 2026-03-09 2026-03-30", "2026-03-16 2026-03-23"),
+        ("week", "2025-W51 2025-W52 2026-W02", "2026-W01"),
+        ("week", "1 2 5", "3 4"),
+        ("q", "2025-Q2 2025-Q3 2026-Q1", "2025-Q4"),
+        ("year", "2021 2022 2024", "2023"),
+        ("store", "2021 2022 2024", ""),
+        ("day", "2026-03-04 2026-03-05 2026-03-06 2026-03-09 2026-03-11", "2026-03-10"),
+        ("changed", "2026-01-04 2026-02-17 2026-06-09", ""),
+    ],
+)
+def test_a_regular_run_of_times_shows_what_it_skips(column, labels, added):
+    assert with_gaps(labels.split(), column, 100) == sorted([*labels.split(), *added.split()])
+
+
+def test_filling_gaps_keeps_every_point_in_order_within_the_limit():
+    chance = random.Random(20)
+    for _ in range(300):
+        step = chance.choice([1, 7, 400])
+        days = [date(2024, 1, 1) + timedelta(step * n) for n in sorted(chance.sample(range(30), 20))]
+        labels = [day.isoformat() for day in days]
+        filled = with_gaps(labels, "day", 28)
+        assert filled == sorted(set(filled)) and set(labels) <= set(filled) and len(filled) <= 28

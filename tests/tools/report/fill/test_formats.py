@@ -1,0 +1,70 @@
+"""A figure is right with no options, and no option can make it wrong."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("markdown", "text"),
+    [
+        ("{{@a.m1}}, {{@a.margin}}, {{@a.weight}}", "$523.06, 45.0%, 1,234 kg"),
+        ("{{@a.m1 | round}}, {{@a.margin | round:2}}, {{@a.weight | compact}}", "$523, 45.00%, 1.2K kg"),
+        ("Revenue {{@a.m1_growth | change}}", "Revenue rose 4.6%"),
+        ("Cost {{@a.m2_change | change}}", "Cost fell $12.32"),
+        ("Margin {{@a.margin_change | change}}", "Margin rose 5.0 pp"),
+        ("本月毛利率{{@a.margin_change | change}}", "本月毛利率增长5.0个百分点"),
+        ("${{@a.m1}}, {{@a.m1}} dollars, {{@a.m1}} USD", "$523.06, 523.06 dollars, 523.06 USD"),
+        ("{{@a.margin}}% on {{@a.weight}} kg", "45.0% on 1,234 kg"),
+        ("Cost moved by ${{@a.m2_change}}", "Cost moved by -$12.32"),
+        ("€{{@a.m1}}", "€523.06 [contradicted by the data]"),
+    ],
+)
+async def test_a_figure_has_its_columns_unit_once(writer, markdown, text):
+    await writer.metrics("m1", "m2", "margin", "weight", compare="previous")
+    assert await writer.text(markdown) == text
+
+
+@pytest.mark.parametrize(
+    ("markdown", "remedy"),
+    [
+        ("{{@a.m1 | money:EUR}}", "holds amounts in USD"),
+        ("{{@a.m1 | percent}}", "Compute a share"),
+        ("{{@a.margin | pct}}", "holds fractions. Use percent"),
+        ("{{table @a money=weight:USD}}", "holds amounts in kg"),
+        ("{{chart @a bar x=region y=m1,margin}}", "different units"),
+        ("{{kpi @a.m1 vs=@a.weight}}", "different units"),
+    ],
+)
+async def test_a_filter_that_contradicts_a_meaning_is_refused(writer, markdown, remedy):
+    await writer.metrics("m1", "margin", "weight", by=["region"], where="region = 'North'")
+    assert remedy in await writer.text(markdown)
+    assert "error" in writer.reply
+
+
+async def test_a_figure_says_what_it_measures_whether_typed_or_not(writer):
+    await writer.metrics("m1", by=["region"])
+    await writer.text("South had {{@a.m1[region=South]}}, and North had $423.")
+    figures = [run for run in writer.desk.report(writer.reply).blocks[0].runs if run.type == "figure"]
+    assert [(each.measure.label, each.measure.definition, each.about) for each in figures] == [
+        ("Revenue", "Before tax", "South, December 2025"),
+        ("Revenue", "Before tax", "North, December 2025"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "faults"),
+    [
+        ("Turnover was {{@a.m1}} and cost was {{@a.m2}}.", []),
+        ("Turnover was {{@a.m2}}.", ["column"]),
+        ("本月的成本为{{@a.m1}}。", ["column"]),
+        ("本月的收入为{{@a.m1}}，成本为{{@a.m2}}，毛利率为45%。", []),
+        ("Revenue in {{period @a before}} was {{@a.m1_before}}.", []),
+        ("Revenue in November was {{@a.m1}}.", ["period"]),
+        ("Revenue was {{@a.m1_before}}.", ["period"]),
+        ("Revenue fell {{@a.m1_growth}}.", ["direction"]),
+        ("Revenue rose 4.6% in December, from $500 in November. {{cite @a}}", []),
+    ],
+)
+async def test_sentences_are_checked_with_labels_aliases_and_periods(writer, sentence, faults):
+    await writer.metrics("m1", "m2", "margin", compare="previous")
+    await writer.text(sentence)
+    assert ([each["fault"] for each in writer.reply["doubtful"]], writer.reply["untraced"]) == (faults, [])

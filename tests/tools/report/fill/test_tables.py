@@ -1,0 +1,104 @@
+"""Tables read as a person would write them."""
+
+import pytest
+
+from tools.report.fill.labels import name_in_words
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("avg_order_value", "Avg order value"),
+        ("InvoiceId", "Invoice ID"),
+        ("TOTAL_REVENUE", "Total revenue"),
+        ("margin_pct", "Margin (%)"),
+        ("customer__country", "Customer country"),
+        ("iPhone sales", "iPhone sales"),
+        ("sum(total)", "sum(total)"),
+        ("_", "_"),
+    ],
+)
+def test_a_header_is_in_words(name, words):
+    assert name_in_words(name) == words
+
+
+@pytest.mark.parametrize(
+    ("title", "header"),
+    [
+        ("Review", "Region | Revenue, Dec 2025 | Revenue, Nov 2025 | Revenue change | Revenue growth"),
+        ("月度回顾", "Region | 收入（2025年12月） | 收入（2025年11月） | 收入变化 | 收入增长率"),
+    ],
+)
+async def test_a_comparison_is_headed_by_its_periods_and_its_changes_are_signed(writer, title, header):
+    await writer.metrics("m1", by=["region"], compare="previous")
+    lines = [line.replace("US$", "$") for line in await writer.table(title=title)]
+    assert lines == [
+        header,
+        "North | $423.06 | $300.00 | +$123.06 | +41.0%",
+        "South | $100.00 | $200.00 | -$100.00 | -50.0%",
+    ]
+
+
+async def test_one_row_that_compares_several_metrics_gets_a_row_for_each(writer):
+    await writer.metrics("m1", "margin", "weight", compare="previous")
+    assert await writer.table() == [
+        "Metric | Dec 2025 | Nov 2025 | Change | Growth",
+        "Revenue | $523.06 | $500.00 | +$23.06 | +4.6%",
+        "Margin | 45.0% | 40.0% | +5.0 pp | +12.5%",
+        "Weight | 1,234 kg | 12 kg | +1,222 kg | +10,183.3%",
+    ]
+
+
+async def test_rows_of_different_kinds_each_have_their_own_unit_and_decimals(writer):
+    rows = [("Sales (EUR)", 512300, 600000), ("Tickets", 1840, 1700), ("Churn rate", 0.0312, 0.025)]
+    select = "*, actual - goal AS vs_goal, actual / goal - 1 AS x"
+    await writer.rows("kpi TEXT, actual REAL, goal REAL", *rows, select=select)
+    assert await writer.table() == [
+        "KPI | Actual | Goal | vs goal | X",
+        "Sales (EUR) | €512,300 | €600,000 | -€87,700 | -14.6%",
+        "Tickets | 1,840 | 1,700 | +140 | +8.2%",
+        "Churn rate | 3.1% | 2.5% | +0.6 pp | +24.8%",
+    ]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT 'Revenue' AS item, m1 AS value FROM @a UNION ALL SELECT 'Margin', margin FROM @a",
+        "UNPIVOT @a ON m1, margin INTO NAME item VALUE value",
+    ],
+)
+async def test_metrics_that_sql_has_turned_into_rows_keep_their_units(writer, query):
+    await writer.metrics("m1", "margin")
+    await writer.sql(query)
+    assert await writer.table() == ["Item | Value", "Revenue | $523.06", "Margin | 45.0%"]
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "printed"),
+    [
+        ("amount", (337600.0, 0.0447), ["337,600", "0.0447"]),
+        ("price_usd", (12.5, 3), ["$12.50", "$3.00"]),
+        ("share_pct", (29.84, 5), ["29.8%", "5.0%"]),
+        ("conversion_rate", (0.0447, 0.12), ["4.5%", "12.0%"]),
+        ("exchange_rate", (0.9215, 0.7843), ["0.9215", "0.7843"]),
+        ("gdp_growth", (0.3, 0.6), ["0.3", "0.6"]),
+        ("eur_usd", (1.0845, 1.1), ["1.0845", "1.1000"]),
+        ("revenue_last_year", (412880, 9), ["412,880", "9"]),
+        ("month", (202311, 202312), ["2023-11", "2023-12"]),
+    ],
+)
+async def test_a_unit_is_read_from_a_name_only_where_the_cells_bear_it_out(writer, column, values, printed):
+    await writer.rows(f"name TEXT, {column} NUMERIC", *zip(["100% cotton", "Growth plan"], values, strict=True))
+    assert [line.split(" | ")[1] for line in (await writer.table())[1:]] == printed
+
+
+async def test_round_shows_the_number_behind_a_guessed_percentage(writer):
+    await writer.rows("churn REAL", (0.0447,))
+    assert await writer.table("{{table @a round=churn:4}}") == ["Churn", "0.0447"]
+
+
+async def test_a_table_gives_numbers_to_sort_by_and_knows_its_total(writer):
+    await writer.rows("team TEXT, cost_usd REAL", ("B", -1200.5), ("A", None), ("Total", 7))
+    table = await writer.block("{{table @a}}")
+    assert (table.numbers, table.has_total) == ([[None, -1200.5], [None, None], [None, 7]], True)
