@@ -12,8 +12,10 @@ from typing import NamedTuple
 from tools.publish import outline
 from tools.report.model import Report, Run, Table
 
-# A line may end after a space, or between Chinese characters unless punctuation follows.
-_WORD = re.compile(r"\n|(?:[^\s\u2e80-\uffef]+|[\u2e80-\uffef])[\u3001\u3002\uff01-\uff1f]? *|\s")
+# A line may end after a space, or between Chinese characters unless punctuation binds them.
+_WORD = re.compile(
+    r"\n|[\uff08\u300a\u3010\u300c]?(?:[^\s\u2e80-\uffef]+|[\u2e80-\uffef])[\u3001\u3002\uff01-\uff1f]? *|\s"
+)
 # Office programs open a gap where Chinese meets other text.
 _SEAM = re.compile(r"(?<=[ -~])[\u2e80-\uffef]|(?<=[\u2e80-\uffef])[ -~]")
 _SEAM_EMS = 0.3

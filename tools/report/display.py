@@ -149,7 +149,7 @@ def short(
 
 def _unformatted(number: Decimal, value: object) -> str:
     number = _without_noise(number, value) if isinstance(value, float) else number
-    return _fixed(number, _decimals_for([number], isinstance(value, float)))
+    return _fixed(number, _decimals_for([number]))
 
 
 def _size(number: Decimal, value: object, shape: Format, language: Language) -> str:
@@ -170,26 +170,28 @@ def fitted(shape: Format, values: Sequence[object]) -> Format:
         for value in values
         if (number := as_number(value))
     ]
+    are_floats = any(isinstance(value, float) for value in values)
     least = max(map(abs, numbers), default=Decimal(0)).scaleb(-12)
     numbers = [abs(number) for number in numbers if abs(number) > least]
     if shape.is_percent:
         return replace(
-            shape, digits=_percent_decimals([n.scaleb(2 * (shape.name == "percent")) for n in numbers])
+            shape,
+            digits=_percent_decimals([n.scaleb(2 * (shape.name == "percent")) for n in numbers], are_floats),
         )
     if shape.currency or is_a_currency_sign(shape.unit):
         return replace(shape, name="round", digits=_money_decimals(numbers, shape.currency or "USD"))
-    digits = _decimals_for(numbers, any(isinstance(value, float) for value in values))
+    digits = _decimals_for(numbers)
     # Beside 0.0447, 337,600.0000 would line up and say nothing more.
     return shape if digits > 2 and max(numbers) >= 1000 else replace(shape, name="round", digits=digits)
 
 
-def _decimals_for(numbers: Sequence[Decimal], are_floats: bool) -> int:
+def _decimals_for(numbers: Sequence[Decimal]) -> int:
     """Those that they hold, short of padding or the endless tail of a division."""
     held = max(map(decimals_of, numbers), default=0)
     if held <= 2:
         return held
     held = max(decimals_of(number.normalize(_WIDE)) for number in numbers)
-    if held <= 4 and max(map(abs, numbers)) < 1000 and not (are_floats and numbers[1:]):
+    if held <= 4 and max(map(abs, numbers)) < 100:
         return held
     return min(held, max(map(_useful_decimals, numbers)))
 
@@ -201,11 +203,12 @@ def _money_decimals(amounts: Sequence[Decimal], currency: str) -> int:
     return max(tiny, default=own if any(_round(each, own) != _round(each, 0) for each in amounts) else 0)
 
 
-def _percent_decimals(percentages: Sequence[Decimal]) -> int:
-    if all(each == each.to_integral_value() for each in percentages):
-        return 0
+def _percent_decimals(percentages: Sequence[Decimal], are_floats: bool) -> int:
+    """One; none for whole ones as a person typed them, and more for those that would show as nothing."""
+    if not percentages or not (are_floats or any(map(decimals_of, percentages))):
+        return int(are_floats)
     held = max(decimals_of(each.normalize(_WIDE)) for each in percentages)
-    return min(held, max(1, 1 - max(percentages).adjusted()))
+    return max(1, min(held, 1 - max(percentages).adjusted()))
 
 
 def _without_noise(number: Decimal, value: float) -> Decimal:

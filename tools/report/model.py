@@ -198,6 +198,7 @@ class Chart(Rich):
     evidence: int
     note: str = ""
     x_column: str = ""
+    measures: list[Measure] = []  # of the columns that it draws
     names: list[str] = []  # what each point of a scatter is
     style: NumberStyle = NumberStyle()
     x_style: NumberStyle = NumberStyle()  # where x is a number
@@ -214,7 +215,8 @@ class Chart(Rich):
     def as_table(self) -> Table:
         """Every point's printed value."""
         series = [*self.series, *filter(None, [self.totals, self.target])]
-        texts = zip(self.x, *(each.printed() for each in series), strict=True)
+        names = [f"{name} ({x})" for name, x in zip(self.names, self.x, strict=False)] or self.x
+        texts = zip(names, *(each.printed() for each in series), strict=True)
         return Table(
             header=[[Text(text=name)] for name in (self.x_label, *(each.name for each in series))],
             align=["right" if n else "left" for n in range(1 + len(series))],
@@ -222,6 +224,7 @@ class Chart(Rich):
             evidence=self.evidence,
             note=self.note,
             numbers=[[None, *row] for row in zip(*(each.values for each in series), strict=True)],
+            measures=self.measures,
             has_total=self.kind == "waterfall",
         )
 

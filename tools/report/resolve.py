@@ -125,7 +125,7 @@ def resolve(title: str, markdown: str, gathered: Gathered, zone: str, params: Ma
         checker.footings,
         checker.dated,
         [
-            f"{column} was taken to hold fractions, shown as percentages. If not, give it round or pct."
+            f"{column[:60]} was taken for a fraction, and shown in percent. If it is none, use round or pct."
             for column in dict.fromkeys(column for each in text.filler.cited for column in each.guessed)
         ],
     )

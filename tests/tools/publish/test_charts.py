@@ -1,9 +1,13 @@
+from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
 
 from tests.support.reports import MONTHS, chart
-from tools.publish.charts import draw, lies_flat
+from tools.publish.brand import Brand
+from tools.publish.charts import NARROW, WIDE, draw, lies_flat
+from tools.publish.palette import SERIES
+from tools.report.model import NumberStyle, Series
 
 
 def labels(drawn, language="en"):
@@ -58,3 +62,73 @@ def test_a_label_that_means_something_to_javascript_is_drawn(name):
     drawn = chart("bar", [name, "b"], {name: [1.0, 2.0], "c": [2.0, 1.0]}, x_label=name, by_label=name)
 
     assert [label.lower() for label in labels(drawn)].count(name.lower()) == 2
+
+
+LONG = "Enterprise platform subscription with an annual commitment and premium support"
+NAMES = [f"{LONG} ({region})" for region in ("EMEA", "APAC")] + [
+    "企业级平台订阅服务年度合约（华东大区，多年期）",
+    "Shop",
+]
+
+
+def said(drawn, width=WIDE):
+    svg = ElementTree.fromstring(draw(drawn, "en", width))
+    return [(mark.get("aria-label"), mark.findtext("{*}title")) for mark in svg.findall(".//*[@data-point]")]
+
+
+def test_each_value_is_said_by_its_mark_and_stays_text():
+    drawn = chart("bar", ['<b>"A"</b>', "B"], {"n": [1200.5, None]})
+    assert said(drawn) == [('<b>"A"</b>\nn: 1,200.5',) * 2]
+
+
+def test_an_area_that_lacks_a_month_is_still_drawn_and_a_line_breaks_there():
+    series = {"A": [1.0, None, 3.0], "B": [2.0, 2.0, 2.0]}
+    paths = {
+        kind: ElementTree.fromstring(draw(chart(kind, MONTHS[:3], series, "time"), "en")).findall(
+            ".//{*}path"
+        )
+        for kind in ("area", "line")
+    }
+    areas = [
+        path.get("d") for path in paths["area"] if path.get("fill") == SERIES[0] and "L" in path.get("d")
+    ]
+    lines = [path.get("d") for path in paths["line"] if path.get("stroke-width") == "2.4"]
+    assert ([d.count("L") for d in areas], [d.count("M") for d in lines]) == ([5], [2, 1])
+
+
+def test_rises_and_falls_have_signs_and_an_axis_has_the_unit():
+    drawn = chart("bar", ["a", "b"], {"n": [1500.0, -1000.0]}, style=NumberStyle(prefix="€"))
+    assert {"-€500", "€500", "€1,500", "-€1,000"} <= set(labels(drawn))
+
+
+def test_a_brand_gives_its_colour_and_font():
+    svg = draw(chart("bar", ["a"], {"n": [1.0]}), "en", brand=Brand(colors=("#0b3d91",), font="Inter"))
+    assert 'fill="#0b3d91"' in svg and "'Inter', Arial" in svg
+
+
+@pytest.mark.parametrize("width", [NARROW, WIDE])
+def test_long_names_are_whole_and_nothing_is_cut_or_overlaps(page, width):
+    amounts = {"n": [9_120_000.0, 4_300_000.0, 3_900_000.0, 250_000.0]}
+    trend = {name: [1e6 * (n + 1) + 9e3 * k for k in range(12)] for n, name in enumerate(NAMES)}
+    for drawn in (
+        chart("bar", NAMES, amounts, target=Series(name="Plan", values=[4.4e6] * 4)),
+        chart("waterfall", NAMES, {"n": [900.0, 300.0, -1500.0, -300.0]}),
+        chart("pie", NAMES, amounts),
+        chart("line", MONTHS, trend, "time"),
+        chart("stacked", [month[:7] for month in MONTHS], trend),
+    ):
+        page.set_content(f"<body style='margin:0'>{draw(drawn, 'en', width)}")
+        texts = page.locator("text").evaluate_all(
+            "all => all.map(t => [t.textContent, t.getBoundingClientRect().toJSON()])"
+        )
+        height = page.locator("svg").bounding_box()["height"]
+        assert {name.replace(" ", "") for name in NAMES} <= {text.replace(" ", "") for text, _ in texts}
+        assert [
+            t for t, b in texts if min(b["left"], b["top"], width - b["right"], height - b["bottom"]) < 0
+        ] == []
+        assert [
+            (one, other)
+            for (one, a), (other, b) in combinations(texts, 2)
+            if min(a["right"], b["right"]) > max(a["left"], b["left"])
+            and min(a["bottom"], b["bottom"]) - 2 > max(a["top"], b["top"])
+        ] == []

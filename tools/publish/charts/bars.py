@@ -57,6 +57,23 @@ class _Layout:
         return {self.along: first, f"{self.along}2": last, self.across: start, f"{self.across}2": end}
 
 
+@dataclass(frozen=True)
+class _Lettering:
+    """The labels that upright bars have room for."""
+
+    ends: list[_End]
+    size: float
+    is_turned: bool = False
+
+    def box(self, end: _End) -> tuple[float, float]:
+        length = pixels(end.label, self.size)
+        return (self.size, length) if self.is_turned else (length, self.size)
+
+    @property
+    def tallest(self) -> float:
+        return max(self.box(end)[1] for end in self.ends)
+
+
 def lies_flat(chart: Chart, width: int = WIDE) -> bool:
     """Whether bars run sideways, as their names or values would not fit side by side. Time runs across."""
     if chart.kind not in ("bar", "stacked", "waterfall") or (
@@ -144,54 +161,62 @@ def _ends(canvas: Canvas, bars: list[_Bar]) -> list[_End]:
 
 
 def _upright(canvas: Canvas, bars: list[_Bar], scale: Scale) -> None:
-    chart, lanes, ends = canvas.chart, _lanes(canvas.chart), _ends(canvas, bars)
+    chart, lanes = canvas.chart, _lanes(canvas.chart)
     if not _floor(chart):  # a scale that is cut is not shown
         numbers = [scale.low, scale.high, *(bar.end for bar in bars)]
         scale.axis, canvas.left = canvas.value_axis(numbers, chart.style)
     step = canvas.inner / len(chart.x)
     thick = min(step * (0.8 if lanes > 1 else 0.7) / lanes, _THICKEST)
-    ends, size, is_turned = _fitted(chart, ends, (step if lanes == 1 else thick) - 1)
-    headroom = 8 + (max(pixels(end.label, size) for end in ends) if is_turned else size)
+    # Above a target's line, a bar's value would pass for the target's.
+    lettering = _fitted(chart, _ends(canvas, bars), thick - 1)
+    shortest = min(bar.end for bar in bars) * canvas.height / (scale.high - scale.low)
+    are_inside = (
+        bool(chart.target)
+        and not chart.totals
+        and shortest > lettering.tallest + 12
+        and thick >= lettering.box(lettering.ends[0])[0]
+    )
+    if not are_inside and lanes == 1:
+        lettering = _fitted(chart, _ends(canvas, bars), step - 1)
+    canvas.y, canvas.top = scale, 8 + lettering.tallest * (not are_inside)
     if scale.low < 0:
-        scale.low -= (scale.high - scale.low) * headroom / (canvas.height - headroom)
-    canvas.y, canvas.top = scale, headroom
+        scale.low -= (scale.high - scale.low) * canvas.top / (canvas.height - canvas.top)
     middles = [step * (n + 0.5) for n in range(len(chart.x))]
     layout = _Layout("x", "y", middles, thick, lanes, canvas.height / (scale.high - scale.low))
 
-    labels, grounds = [], []
-    for end in ends:
+    labels, grounds, colours = [], [], {(bar.place, bar.lane): bar.colour for bar in bars}
+    for end in lettering.ends:
         at, way = (end.low, -1) if end.high <= 0 and end.label.startswith("-") else (end.high, 1)
-        wide, tall = (size, pixels(end.label, size)) if is_turned else (pixels(end.label, size), size)
-        target = chart.target.values[end.place] if chart.target else None
+        (wide, tall), target = lettering.box(end), chart.target.values[end.place] if chart.target else None
         if target is not None and 0 < (target - at) * way * layout.per_unit < tall + 6:
             at = target
-        at += way * (tall / 2 + 3) / layout.per_unit
+        at = (tall / 2 + 6) / layout.per_unit if are_inside else at + way * (tall / 2 + 3) / layout.per_unit
         x = min(max(layout.middle(end.place, end.lane), wide / 2 - 4), canvas.inner + canvas.right - wide / 2)
-        labels.append({"x": x, "y": at, "text": end.label})
+        ink = ink_on(colours[end.place, end.lane]) if are_inside else INK
+        labels.append({"x": x, "y": at, "text": end.label, "fill": ink})
         grounds.append({"x": x - wide / 2, "x2": x + wide / 2, "y": at, "strokeWidth": tall})
     canvas.add("rule", grounds, stroke="white")  # so that no grid line runs through a label
     _add_bars(canvas, bars, layout)
     canvas.add("rule", [{"x": 0, "x2": canvas.inner, "y": _floor(chart)}], stroke=MUTED)
     _add_steps(canvas, bars, layout)
     is_level = chart.target and len(set(chart.target.values)) == 1
-    _add_targets(canvas, layout, step / 2 if is_level else min(step / 2, thick * lanes / 2 + 6))
-    canvas.add("text", labels, baseline="middle", fontSize=size, angle=270 * is_turned)
+    _add_targets(canvas, layout, step / 2 if is_level else min(step / 2 - 1, thick * lanes / 2 + 6))
+    canvas.add("text", labels, baseline="middle", fontSize=lettering.size, angle=270 * lettering.is_turned)
     label_the_foot(canvas, middles)
 
 
-def _fitted(chart: Chart, ends: list[_End], room: float) -> tuple[list[_End], float, bool]:
-    """The labels that upright bars have room for, their size, and whether they are turned on end."""
+def _fitted(chart: Chart, ends: list[_End], room: float) -> _Lettering:
     style = chart.style  # the axis has the unit too
     bare = [
         replace(end, label=end.label.replace(style.prefix, "", 1).removesuffix(style.suffix)) for end in ends
     ]
     for labelled, size in ((ends, SIZE), (ends, _SMALL), (bare, _SMALL)):
         if all(pixels(end.label, size) <= room for end in labelled):
-            return labelled, size, False
+            return _Lettering(labelled, size)
     if room >= _SMALL and len(ends) <= _MOST_TURNED and max(len(end.label) for end in ends) <= 12:
-        return ends, _SMALL, True
+        return _Lettering(ends, _SMALL, is_turned=True)
     highlighted = [end for end in ends if chart.x[end.place] == chart.highlight]
-    return highlighted or [max(ends, key=lambda end: end.high)], SIZE, False
+    return _Lettering(highlighted or [max(ends, key=lambda end: end.high)], SIZE)
 
 
 def _flat(canvas: Canvas, bars: list[_Bar], scale: Scale) -> None:

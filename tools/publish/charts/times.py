@@ -17,6 +17,7 @@ _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/ 年]?[QWH]?\d\d?[月日]?){0,2}(?:[ T
 _DATE = re.compile(
     r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(\d\d)(?: (\d\d:\d\d(?::(?!00)\d\d)?)\S*)?)?|-?([QWH]\d\d?))"
 )
+_MOST_LABELS = 60
 _GAP = 8  # between two labels
 
 
@@ -62,7 +63,8 @@ def label_the_foot(canvas: Canvas, places: Sequence[float]) -> None:
         ticks = _date_ticks(dates, places, canvas.language)
     else:
         width = max(step - _GAP, 90 if len(labels) * 40 > canvas.inner or runs_in_time(chart) else 0)
-        ticks = _thinned([(at, wrapped(label, width, 3)) for at, label in zip(places, labels, strict=True)])
+        some = list(zip(places, labels, strict=True))[:: len(labels) // _MOST_LABELS + 1]
+        ticks = _thinned([(at, wrapped(label, width, 3)) for at, label in some])
     rows = []
     for at, lines in ticks:
         half = max(map(pixels, lines)) / 2
@@ -101,6 +103,8 @@ def _date_ticks(dates: Sequence[tuple[str, ...]], places: Sequence[float], langu
 def _date_lines(date: tuple[str, ...], depth: int, language: Language) -> list[str]:
     year, month, day, time, numbered = date
     year += "年" * (language == "zh")
+    if language == "zh" and re.fullmatch("Q[1-4]", numbered):
+        numbered = f"{'一二三四'[int(numbered[1]) - 1]}季度"
     if numbered or depth == 1:
         return [*filter(None, [numbered]), year]
     month = f"{int(month)}月" if language == "zh" else get_month_names("abbreviated", locale="en")[int(month)]

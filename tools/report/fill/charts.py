@@ -81,8 +81,12 @@ def build_chart(ref: ChartRef, cited: Cited) -> Chart:
     printer = Printer(shapes[ys[0]] if all(shapes[y] for y in ys) else None, every, cited.language)
     signed = all(cited.kinds.of_column(y).is_change for y in ys)
 
-    y_label = words.comma.join(
-        dict.fromkeys(labels.metric(y) if _is_a_level(cited, y) else labels.header(y) for y in ys)
+    first, *others = dict.fromkeys(
+        labels.metric(y) if _is_a_level(cited, y) else labels.header(y) for y in ys
+    )
+    others = [*map(within_a_phrase, others)]
+    y_label = (
+        cited.phrases.both.format(words.comma.join([first, *others[:-1]]), others[-1]) if others else first
     )
     notes = [words.first_rows.format(shown=len(places.of_row), total=total)] * (len(places.of_row) < total)
     along = [within_a_phrase(labels.header(name)) for name in filter(None, [x, by])]
@@ -92,6 +96,7 @@ def build_chart(ref: ChartRef, cited: Cited) -> Chart:
         title=title[0].upper() + title[1:],
         x_label=labels.header(x),
         x_column=x,
+        measures=[labels.measure(name) for name in (*ys, *filter(None, [line]))],
         names=[clipped_label(label_of(cited, named, columns[named][n])) for n in places.of_row if named],
         y_label=y_label,
         by_label=by and labels.header(by),

@@ -23,14 +23,16 @@ class Cited:
         self.language: Language = language
         self.words, self.phrases = WORDING[language], PHRASES[language]
         self.guessed: dict[str, None] = {}
-        """The columns that were printed as percentages on a guess."""
+        """The columns and rows that were printed as percentages on a guess."""
         self.kinds = Kinds(result, gathered)
         self.labels = Labels(self.kinds, language)
 
     def shape(self, column: str, asked: Format | None, row: Mapping[str, object]) -> Format | None:
         kind = self.kinds.of(column, row)
         if kind.is_guessed and not (asked and asked.name):
-            self.guessed[column] = None
+            self.guessed[str(row[self.kinds.label_column]) if self.kinds.goes_by_row(column) else column] = (
+                None
+            )
         return settled(asked, column, kind, self.kinds)
 
     def asked(self, formats: Mapping[str, Format]) -> dict[str, Format]:

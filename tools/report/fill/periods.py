@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import date
 
 from babel.dates import get_month_names
 
@@ -14,8 +14,8 @@ from tools.report.grammar.faults import BadReference
 from tools.report.grammar.references import PeriodRef
 from tools.report.wording import Language
 from tools.results.result import Origin
+from tools.runtime.spans import marked_out
 
-_DAY = timedelta(days=1)
 _WRITTEN = re.compile(r"\d{4}(?:-(?:Q[1-4]|\d\d(?:-\d\d)?))?")
 
 
@@ -87,21 +87,22 @@ def _period_of(origin: Origin, names: Sequence[str]) -> Period:
         hint = "It is compared with no other." if unknown[0] == "before" else suggest(unknown[0], dated)
         raise BadReference(f"The result has no period {unknown[0]}. {hint}")
     chosen = sorted(names or dated, key=lambda name: dated[name].start)
-    if len(chosen) > 2:
-        raise BadReference(
-            f"The result has {len(chosen)} dates. "
-            f"Name one or two: {{{{period HANDLE {chosen[-2]} {chosen[-1]}}}}}."
-        )
-    start, end = dated[chosen[0]].start, dated[chosen[-1]].end
+    first, last = dated[chosen[0]], dated[chosen[-1]]
+    if len(chosen) == 1 or (len(chosen) == 2 and first.unit != "day"):
+        return Period(first.start, last.end)
     queries = " ".join(each.sql or "" for each in (*origin.ancestors.values(), origin))
-    if chosen[1:] and re.search(rf"<\s*(?:\w+\s*\(\s*)?:{re.escape(chosen[-1])}\b", queries):
-        end = max(start, dated[chosen[-1]].start - _DAY)
-    return Period(start, end)
+    period, _ = marked_out({name: dated[name].start for name in chosen}, queries)
+    if not period:
+        raise BadReference(
+            f"Its dates {', '.join(chosen)} mark out no period. Name one, or the two that do: "
+            f"{{{{period HANDLE {chosen[-1]}}}}}."
+        )
+    return period
 
 
 def _as_period(name: str, value: object) -> Period | None:
     """A day, or the month, quarter or year that a parameter of that name stands for."""
-    text = value.isoformat()[:10] if isinstance(value, date | datetime) else str(value)
+    text = value.isoformat()[:10] if isinstance(value, date) else str(value)
     unit = next((unit for unit in ("month", "quarter", "year") if name.lower().split("_")[-1] == unit), "")
     if not _WRITTEN.fullmatch(text) or (text.isdigit() and unit != "year"):
         return None

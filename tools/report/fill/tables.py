@@ -9,6 +9,7 @@ from tools.report.display import as_number, exact, fitted, names_things
 from tools.report.fill.cells import column_named
 from tools.report.fill.cited import Cited
 from tools.report.fill.labels import name_in_words
+from tools.report.gathered import BLANK
 from tools.report.grammar.faults import BadReference
 from tools.report.grammar.filters import Format
 from tools.report.grammar.markdown import printable, urls_in
@@ -81,6 +82,8 @@ def _every_column(cited: Cited) -> list[str]:
 def _column(
     cited: Cited, name: str, names: Sequence[str], rows: Sequence[_Row], asked: Format | None
 ) -> list[list[Run]]:
+    if name in cited.result.origin.fields.get(BLANK, ()):
+        return [[Marked(text="—", reason="missing")] for _ in rows]
     if not asked and cited.kinds.goes_by_row(name):  # a metric has one number of decimals, across its row
         alike = [each for each in names if cited.kinds.goes_by_row(each)]
         shapes = [_shape(cited, name, None, row, [row[each] for each in alike]) for row in rows]

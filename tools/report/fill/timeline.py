@@ -24,12 +24,13 @@ _OF_TIME = re.compile(r"\b(?:period|date|day|time|dt)\b|[日期]")
 
 
 def as_moment(value: object) -> datetime | None:
-    if isinstance(value, date):
-        return value if isinstance(value, datetime) else datetime.combine(value, time())
+    """None also for a date such as 9999-12-31, which stands for "never"."""
     if isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value):
         with suppress(ValueError):
-            return datetime.fromisoformat(value)
-    return None
+            value = datetime.fromisoformat(value)
+    if not isinstance(value, date) or value.year >= 9000:
+        return None
+    return value if isinstance(value, datetime) else datetime.combine(value, time())
 
 
 def grain_named(column: str) -> str:

@@ -47,6 +47,7 @@ def build_waterfall(ref: ChartRef, cited: Cited) -> Chart:
         title=phrases.bridge_title.format(y=label),
         x_label=cited.labels.header(x),
         x_column=x,
+        measures=[cited.labels.measure(y).model_copy(update={"label": label})],
         y_label=label,
         x_type="category",
         x=[clipped_label(name) for name, _ in (start, *steps, end)],

@@ -1,11 +1,13 @@
 from datetime import date, datetime
 from decimal import Decimal
+from zipfile import ZipFile
 from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 from python_calamine import CalamineWorkbook
 
-from tests.support.reports import evidence, report, save
+from tests.support.reports import chart, every_chart, evidence, figure, report, save, text
+from tools.report.model import NumberStyle, Tile, Tiles
 
 
 def test_cells_are_typed_unless_excel_would_change_them(tmp_path):
@@ -49,3 +51,23 @@ def test_only_cited_results_get_a_sheet_and_a_cut_one_says_so_on_its_tab(tmp_pat
     book = CalamineWorkbook.from_path(save(report(evidence=entries), tmp_path, ["xlsx"]).files["xlsx"])
 
     assert book.sheet_names == ["Sources", "1 a_very_long_n (2 of 10000000)"]
+
+
+def test_a_column_keeps_its_label_and_unit_and_the_charts_are_excels_own(tmp_path):
+    known = evidence(
+        labels={"revenue": "Net revenue"}, styles={"revenue": NumberStyle(prefix="€", decimals=2)}
+    )
+    tile = Tile(label="=Orders", value=figure("1,284"), direction="down", change=text("-2.0%"))
+    bridge = chart("waterfall", ["Start", "Lost", "End"], {"n": [100.0, -130.0, -30.0]})
+    blocks = [Tiles(tiles=[tile]), bridge, *every_chart(["A", "B", "C", "D", "E"])]
+
+    path = save(report(blocks, evidence=[known]), tmp_path, ["xlsx"]).files["xlsx"]
+
+    book = CalamineWorkbook.from_path(path)
+    assert book.get_sheet_by_name("1 sales").to_python()[0] == ["region", "Net revenue", "day"]
+    rows = book.get_sheet_by_name("Charts").to_python()
+    assert [row[0] for row in rows[:3]] == ["=Orders", "1,284", "▼ -2.0%"]
+    assert ["Lost (-130)", -130, 0, 100, -30] in [row[6:11] for row in rows]
+    with ZipFile(path) as parts:
+        assert sum(name.startswith("xl/charts/chart") for name in parts.namelist()) == 6
+        assert r"\€#,##0.00;-\€#,##0.00" in parts.read("xl/styles.xml").decode()

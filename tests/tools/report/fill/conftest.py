@@ -47,7 +47,9 @@ class Writer:
         self.desk, self.handles, self.reply = desk, {}, None
 
     async def metrics(self, *metrics, name="a", period="2025-12", **more):
-        self.handles[name] = await self.desk.handle("query_metrics", metrics=list(metrics), period=period, **more)
+        self.handles[name] = await self.desk.handle(
+            "query_metrics", metrics=list(metrics), period=period, **more
+        )
 
     async def sql(self, query, name="a", **more):
         self.handles[name] = await self.desk.handle("sql_query", query=self._named(query), **more)

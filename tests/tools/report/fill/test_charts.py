@@ -44,10 +44,17 @@ async def test_a_waterfall_adds_its_total_once(writer, last, name):
     ("metric", "first", "last"), [("m1", "$500.00", "$523.06"), ("margin", "40.0%", "45.0%")]
 )
 async def test_a_waterfall_takes_an_explained_change_as_it_is(writer, metric, first, last):
-    writer.handles["a"] = await writer.desk.handle("explain_change", metric=metric, period="2025-12", by=["region"])
+    writer.handles["a"] = await writer.desk.handle(
+        "explain_change", metric=metric, period="2025-12", by=["region"]
+    )
     chart = await writer.block("{{chart @a waterfall}}")
     (series,) = chart.series
-    assert [chart.x[0], series.texts[0], chart.x[-1], series.texts[-1]] == ["Nov 2025", first, "Dec 2025", last]
+    assert [chart.x[0], series.texts[0], chart.x[-1], series.texts[-1]] == [
+        "Nov 2025",
+        first,
+        "Dec 2025",
+        last,
+    ]
     assert set(chart.x[1:-1]) <= {"North", "South", "All others", "All"}
 
 
@@ -69,14 +76,19 @@ async def test_a_chart_that_would_mislead_is_refused(writer, markdown, remedy):
 async def test_months_written_as_numbers_are_months(writer):
     await writer.rows("m INT, n INT", (202402, 3), (202311, 1), (202312, 2))
     chart = await writer.block("{{chart @a line x=m y=n}}")
-    assert (chart.x, chart.series[0].values) == (["2023-11", "2023-12", "2024-01", "2024-02"], [1, 2, None, 3])
+    assert (chart.x, chart.series[0].values) == (
+        ["2023-11", "2023-12", "2024-01", "2024-02"],
+        [1, 2, None, 3],
+    )
 
 
 @pytest.mark.parametrize("kind", ["line", "bar"])
 async def test_the_hour_that_summer_time_repeats_is_drawn_twice(open_service, tmp_path, kind):
     hours = pa.array([1_761_433_200 + 3600 * n for n in range(4)], pa.timestamp("s", "UTC"))
     pq.write_table(pa.table({"hour": hours, "n": [1, 2, 3, 4]}), tmp_path / "hours.parquet")
-    service = open_service('timezone = "Europe/Berlin"\n[sources.log]\nkind = "files"\npath = "hours.parquet"')
+    service = open_service(
+        'timezone = "Europe/Berlin"\n[sources.log]\nkind = "files"\npath = "hours.parquet"'
+    )
     handle = (await service.call("sql_query", {"query": "SELECT * FROM hours"}))["result"]
     markdown = f"{{{{chart {handle} {kind} x=hour y=n}}}}"
     reply = await service.call("save_report", {"title": "Load", "markdown": markdown})

@@ -27,24 +27,42 @@ def test_a_period_is_worded_as_a_person_would(period, english, chinese):
 
 async def test_its_words_are_no_untraced_numbers_and_follow_a_replay(writer):
     await writer.metrics("m1", period="2025-12-01..2025-12-15", compare="last year")
-    text = await writer.text("## {{period}}\n\n{{@a.m1}}, against {{period @a before}}.", "Sales, {{period @a}}")
-    assert (text, writer.reply["untraced"]) == ("1–15 December 2025\n$523.06, against 1–15 December 2024.", [])
+    text = await writer.text(
+        "## {{period}}\n\n{{@a.m1}}, against {{period @a before}}.", "Sales, {{period @a}}"
+    )
+    assert (text, writer.reply["untraced"]) == (
+        "1–15 December 2025\n$523.06, against 1–15 December 2024.",
+        [],
+    )
     reply = await writer.replay(period="2025-11")
     assert writer.desk.report(reply).title == "Sales, November 2025"
-    assert (writer.desk.shown(reply), reply.get("held_back", [])) == ("November 2025\n$500, against November 2024.", [])
+    assert (writer.desk.shown(reply), reply.get("held_back", [])) == (
+        "November 2025\n$500, against November 2024.",
+        [],
+    )
 
 
 @pytest.mark.parametrize(
     ("where", "params", "markdown", "words"),
     [
         ("day >= :a AND day < :b", {"a": "2025-11-01", "b": "2025-12-01"}, "{{period @a}}", "November 2025"),
-        ("day BETWEEN :a AND :b", {"a": "2025-11-01", "b": "2025-12-01"}, "{{period @a}}", "1 November – 1 December 2025"),
+        (
+            "day BETWEEN :a AND :b",
+            {"a": "2025-11-01", "b": "2025-12-01"},
+            "{{period @a}}",
+            "1 November – 1 December 2025",
+        ),
         ("day = :day", {"day": "2025-11-03"}, "{{period @a}}", "3 November 2025"),
         ("day LIKE :month || '%'", {"month": "2025-11"}, "{{period @a}}", "November 2025"),
-        ("day > :a AND day >= :b AND day <= :c", {"a": "2025-01-01", "b": "2025-10-01", "c": "2025-12-31"}, "{{period @a b c}}", "Q4 2025"),
+        (
+            "day > :a AND day >= :b AND day <= :c",
+            {"a": "2025-01-01", "b": "2025-10-01", "c": "2025-12-31"},
+            "{{period @a b c}}",
+            "Q4 2025",
+        ),
         ("region = :r", {"r": "North"}, "{{period @a}}", "has no period"),
     ],
-)  # fmt: skip
+)
 async def test_a_query_has_the_period_of_its_date_parameters(writer, where, params, markdown, words):
     await writer.sql(f"SELECT count(*) AS n FROM sales WHERE {where}", source="defined", params=params)
     assert words in await writer.text(markdown)
@@ -62,7 +80,7 @@ async def test_a_query_has_the_period_of_its_date_parameters(writer, where, para
 )
 async def test_a_typed_month_is_dated_once_the_period_moves(writer, title, markdown, is_stale):
     await writer.metrics("m1")
-    await writer.text(markdown, title)
+    await writer.text(f"{markdown}\n\nIt covers {{{{period @a}}}}.", title)  # so that it is recorded as typed
     assert not (await writer.replay()).get("held_back")
     reply = await writer.replay(period="2025-11")
     assert bool(reply.get("held_back")) == is_stale

@@ -89,7 +89,9 @@ async def test_metrics_that_sql_has_turned_into_rows_keep_their_units(writer, qu
     ],
 )
 async def test_a_unit_is_read_from_a_name_only_where_the_cells_bear_it_out(writer, column, values, printed):
-    await writer.rows(f"name TEXT, {column} NUMERIC", *zip(["100% cotton", "Growth plan"], values, strict=True))
+    await writer.rows(
+        f"name TEXT, {column} NUMERIC", *zip(["100% cotton", "Growth plan"], values, strict=True)
+    )
     assert [line.split(" | ")[1] for line in (await writer.table())[1:]] == printed
 
 

@@ -16,7 +16,10 @@ async def test_neighbours_form_a_row_and_compare_with_the_period_before(writer):
 @pytest.mark.parametrize(
     ("markdown", "tile"),
     [
-        ('{{kpi @a.sales[team=A] vs=@a.plan[team=A] label="Sales, A"}}', "Sales, A: 90 ▼ -25.0% vs plan (120)"),
+        (
+            '{{kpi @a.sales[team=A] vs=@a.plan[team=A] label="Sales, A"}}',
+            "Sales, A: 90 ▼ -25.0% vs plan (120)",
+        ),
         ("{{kpi @a.sales[team=A] vs=plan | money:EUR}}", "Sales, A: €90 ▼ -25.0% vs plan (€120)"),
         ("{{kpi @a.sales[team=A] vs=@a.sales[team=D]}}", "Sales, A: 90 ▲ +800.0% vs D (10)"),
         ("{{kpi @a.sales[team=B] vs=plan}}", "Sales, B: 30 ▲ +50 vs plan (-20)"),
@@ -49,5 +52,7 @@ async def test_a_comparison_with_a_typed_number_is_not_evidence(writer):
 async def test_a_tile_of_two_results_is_replayed(writer):
     await writer.metrics("m1")
     await writer.metrics("m1", name="b", period="2025-10")
-    assert await writer.tiles("{{kpi @a.m1 vs=@b.m1}}") == ["Revenue: $523.06 ▲ +423.1% vs October 2025 ($100.00)"]
+    assert await writer.tiles("{{kpi @a.m1 vs=@b.m1}}") == [
+        "Revenue: $523.06 ▲ +423.1% vs October 2025 ($100.00)"
+    ]
     assert "Revenue $523.06 ▲ +423.1% vs October 2025" in (await writer.replay())["text"]

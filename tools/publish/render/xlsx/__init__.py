@@ -27,7 +27,8 @@ from tools.results.values import as_text, cells
 _MAX_CHARACTERS = 32_767
 _MAX_DIGITS = 15
 _MAX_NAME = 31
-_OVERVIEW_WIDTHS = (22, 20, 64, 48)
+_TALLEST_ENTRY = 130  # points; a longer query is whole in its cell
+_OVERVIEW_WIDTHS = (36, 20, 64, 48)
 
 
 def render(saved: SavedReport) -> bytes:
@@ -101,7 +102,7 @@ def _list_sources(book: Any, sheet: Any, saved: SavedReport, sheets: dict[int, s
         sheet.write_row(row, 0, texts, plain)
         if evidence.number in sheets:
             sheet.write_url(row, 0, f"internal:'{sheets[evidence.number]}'!A1", link, texts[0])
-        sheet.set_row(row, max(map(_height, texts, _OVERVIEW_WIDTHS)))
+        sheet.set_row(row, min(max(map(_height, texts, _OVERVIEW_WIDTHS)), _TALLEST_ENTRY))
     if postscript := outline.postscript(saved.report):
         sheet.write(
             top + len(saved.report.evidence) + 2, 0, postscript, book.add_format({"font_color": MUTED})

@@ -79,12 +79,15 @@ def _write_chart(book: Any, sheet: Any, saved: SavedReport, chart: Chart, row: i
     series = [*chart.series, *(_floating(chart) if is_a_waterfall else filter(None, [chart.target]))]
     xs = [float(x) for x in chart.x] if chart.x_type == "number" else charts.x_labels(chart)
     if is_a_waterfall:  # a data label would give a bar's length, without its sign
-        xs = [f"{x} ({label})" for x, label in zip(chart.x, chart.series[0].labels, strict=True)]
+        xs = [f"{x} ({label})" for x, label in zip(chart.x, chart.series[0].printed(), strict=True)]
     heads = [chart.x_label, *(each.name for each in series)]
     sheet.write_row(
-        top, _CHART_COLUMNS, heads, book.add_format({"bold": True, "bg_color": WASH, "shrink": True})
+        top,
+        _CHART_COLUMNS,
+        heads,
+        book.add_format({"bold": True, "bg_color": WASH, "shrink": True, "align": "right"}),
     )
-    sheet.write_column(top + 1, _CHART_COLUMNS, xs)
+    sheet.write_column(top + 1, _CHART_COLUMNS, xs, book.add_format({"align": "right", "shrink": True}))
     for n, each in enumerate(series, _CHART_COLUMNS + 1):
         sheet.write_column(top + 1, n, each.values, book.add_format({"num_format": pattern}))
 
