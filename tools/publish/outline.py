@@ -107,13 +107,12 @@ def facts(report: Report, evidence: Evidence) -> list[tuple[str, str]]:
 
 
 def details(saved: SavedReport, evidence: Evidence) -> list[str]:
-    """The facts as phrases, and where the rows are kept."""
+    """The facts as phrases, and how many rows the folder keeps, if that is not all."""
     report, kept = saved.report, saved.kept(evidence.result)
-    where = kept.file
+    pairs = facts(report, evidence)
     if kept.cut:
         cut = report.words.first_rows.format(shown=kept.rows, total=kept.total_rows)
-        where += f" ({cut.rstrip('.。')})"
-    pairs = [*facts(report, evidence), (report.words.evidence, where)]
+        pairs.append((report.words.evidence, cut.rstrip(".。")))
     return [labelled(report, label, value) for label, value in pairs]
 
 

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from tools.core.secrets import scrub
 from tools.report import shortfalls
 from tools.report.doubts import worded
+from tools.report.gathered import BLANK
 from tools.report.model import Evidence
 from tools.report.privacy import for_readers, without_secrets
 from tools.report.wording import Wording
@@ -133,7 +134,7 @@ def _notes(
 ) -> list[str]:
     notes = [
         shortfalls.note(origin, origins, words) if origin.gap else "",
-        words.is_empty if not origin.count else "",
+        words.is_empty if not origin.count and BLANK not in origin.fields else "",
         words.caveats.get(origin.tool, words.is_estimate if origin.estimate else ""),
         *dict.fromkeys(worded(doubt, words, labels) for doubt in origin.warnings),
     ]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tools.report import shortfalls
 from tools.report.appendix import origins_behind
 from tools.report.doubts import Concern, named
-from tools.report.gathered import Failure, Gathered
+from tools.report.gathered import BLANK, Failure, Gathered
 from tools.report.model import Banner, BannerLine, Evidence, Missing, Tone
 from tools.report.privacy import for_readers
 from tools.report.wording import Wording
@@ -49,7 +49,10 @@ def build_banner(
 
     for sentence, reasons in ((words.missing, missing), (words.incomplete, incomplete)):
         for source, reason in reasons.items():
-            say("missing", "{}", [sentence.format(source=source, reason=reason.plain)])
+            if reason.plain:
+                say("missing", "{}", [sentence.format(source=source, reason=reason.plain)])
+    origins = origins_behind(cited)
+    say("missing", words.left_blank, [any(BLANK in each.fields for each in origins.values())])
     say("missing", words.unresolved, [found.unresolved])
     say("missing", words.emptied, [found.emptied])
     say("warning", "{}", [] if behind else [words.cites_nothing])
@@ -57,7 +60,8 @@ def build_banner(
         say("warning", "{}", [concern.text])
     say("warning", words.more_doubts, [len(found.concerns[_MOST_LISTED:])])
     lines += _counted([each for each in others if each.state == "open"], "warning", words.failed, words)
-    say("warning", words.empty, [named([each for each in evidence if not each.row_count], words)])
+    empty = [each for each in evidence if not each.row_count and BLANK not in origins[each.result].fields]
+    say("warning", words.empty, [named(empty, words)])
     for claim in found.doubtful[:_MOST_QUOTED]:
         say("warning", words.contradicted, [claim])
     say("warning", words.more_contradicted, [len(found.doubtful[_MOST_QUOTED:])])
@@ -124,5 +128,6 @@ def _incomplete(cited: Sequence[Result], evidence: Sequence[Evidence], words: Wo
     for entry in evidence:
         origin = origins[entry.result]
         if own := shortfalls.own_gap(origin, origins):
-            reasons.setdefault(entry.source, _Reason(shortfalls.reason(origin, words), own))
+            plain = "" if BLANK in origin.fields else shortfalls.reason(origin, words)
+            reasons.setdefault(entry.source, _Reason(plain, own))
     return reasons

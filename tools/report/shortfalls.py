@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from tools.core.shortfall import Shortfall
+from tools.report.gathered import BLANK
 from tools.report.privacy import for_readers
 from tools.report.wording import Wording
 from tools.results.result import Origin
@@ -24,6 +25,8 @@ def reason(origin: Origin, words: Wording) -> str:
 
 def note(origin: Origin, origins: Mapping[str, Origin], words: Wording) -> str:
     """For the appendix. Sources speak English, and a failure quotes addresses and raw replies."""
+    if BLANK in origin.fields:
+        return words.left_blank
     if not (own := own_gap(origin, origins)):
         return words.is_incomplete
     if words.reads_english and (origin.shortfall or Shortfall()).cause != "failed":

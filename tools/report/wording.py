@@ -50,6 +50,7 @@ class Wording:
     rows_read: str
     rows_read_of: str
     incomplete_because: str
+    left_blank: str
     reads_english: bool
     failed: str
     set_aside: str
@@ -160,6 +161,7 @@ WORDING: dict[Language, Wording] = {
         rows_read="only {0:,} of its rows could be read",
         rows_read_of="only {0:,} of {1:,} rows could be read",
         incomplete_because="Incomplete: {}.",
+        left_blank="Incomplete: columns that depend on a missing source are left blank.",
         reads_english=True,
         failed="Failed requests to {source}: {count} ({reason}). What they asked for may be absent here.",
         set_aside="Failed requests to {source} that the author set aside: {count} ({reason})",
@@ -324,6 +326,7 @@ WORDING: dict[Language, Wording] = {
         rows_read="只读取了 {0:,} 行",
         rows_read_of="只读取了 {1:,} 行中的 {0:,} 行",
         incomplete_because="不完整：{}。",
+        left_blank="不完整：依赖缺失数据源的列已留空。",
         reads_english=False,
         failed="对 {source} 的请求有 {count} 次失败（{reason}），所请求的内容可能不在本报告中。",
         set_aside="对 {source} 的请求有 {count} 次失败（{reason}），作者已将其搁置",

@@ -40,7 +40,7 @@ def test_a_report_reads_as_plain_markdown_with_the_banner_on_top(tmp_path):
         "*[Source: shop \\[1\\]](#evidence-1)*",
         "## Sources",
         "### Evidence 1",
-        "**shop** · Time: 2026-03-09 14:30 UTC+08:00 · Rows: 2 · Evidence: evidence/sales.parquet",
+        "**shop** · Time: 2026-03-09 14:30 UTC+08:00 · Rows: 2",
     ]
 
 

@@ -17,7 +17,7 @@ _AMOUNT = re.compile(
 )
 _UNBROKEN = re.compile(r"（?[^\s（，、]+")
 _BRIEF_EMS, _PROSE_EMS = 7, 15
-_NARROWEST_PROSE_EMS, _WIDEST_HEADER_EMS, _PADDING_EMS = 8, 7.5, 1.2
+_NARROWEST_PROSE_EMS, _WIDEST_HEADER_EMS, _PADDING_EMS = 8, 8.5, 1.2
 # Between the margins of A4 upright and of Letter sideways, the narrower paper each way.
 _UPRIGHT_PT, _SIDEWAYS_PT = 495, 690
 _USUAL_PT, _SMALLEST_UPRIGHT_PT, _SMALLEST_PT = 9, 6.5, 5

@@ -13,7 +13,6 @@ from tools.publish.render.html.layout import lay_out
 from tools.publish.render.html.templating import templates
 from tools.publish.saved import SavedReport
 from tools.report.model import Figure, Heading, Mark, Measure, Table, plain
-from tools.report.wording import Wording
 
 _LONGEST_NAME = 90
 # Text is escaped, so neither can stand anywhere but where the template put it.
@@ -36,8 +35,7 @@ class Subject(NamedTuple):
 class Subjects:
     """Gathered while the text is written, for the panels that follow it."""
 
-    def __init__(self, words: Wording) -> None:
-        self._words = words
+    def __init__(self) -> None:
         self.by_evidence: defaultdict[int, dict[str, Subject]] = defaultdict(dict)
 
     def of_figure(self, figure: Figure) -> str:
@@ -50,7 +48,7 @@ class Subjects:
 
     def of_exhibit(self, table: Table, evidence: int, title: str = "") -> str:
         """A chart comes as its title, and its values' table."""
-        named = title or self._words.comma.join(map(plain, table.header))
+        named = title or " · ".join(map(plain, table.header))
         defined = [each for each in table.measures if each.definition or each.formula]
         return self._noted(evidence, Subject("", [Measure(label=clipped(named, _LONGEST_NAME)), *defined]))
 
@@ -83,7 +81,7 @@ def render(saved: SavedReport) -> bytes:
         brand=brand,
         body=body,
         starts=starts,
-        subjects=Subjects(report.words),
+        subjects=Subjects(),
         lay_out=lay_out,
         next_drawing=iter(drawings).__next__,
     ).encode()
