@@ -8,9 +8,8 @@ from tools.runtime.tool import tool
 
 
 @tool(
-    "Schedule a report",
-    "Rebuild and send a report on a schedule, once the user approves. cron: 5 fields, or off. only_if: "
-    "r_x.col, to send only when it turns true.",
+    "Schedule",
+    "Send on a cron schedule (or off), or when only_if turns true.",
     offered=lambda offer: bool(offer.sources and offer.config.channels),
     replays=False,
     open_world=True,

@@ -8,6 +8,7 @@ from itertools import islice
 from anyio.to_thread import run_sync
 
 from tools.core.caller import Reply
+from tools.core.compact import clipped
 from tools.core.names import suggest
 from tools.core.problem import Problem
 from tools.delivery.approval import Request, ask
@@ -17,8 +18,10 @@ from tools.delivery.wording import WORDS as SEND_WORDS
 from tools.delivery.wording import one_line, summary
 from tools.publish.lines import plain_lines
 from tools.publish.saved import RECIPE, open_report
+from tools.recipes.arguments import asked_by
 from tools.recipes.fixed_dates import FixedDate, fixed_dates
 from tools.recipes.of_report import recipe_of
+from tools.recipes.recipe import Recipe
 from tools.recipes.writing import as_toml
 from tools.runtime.call import Call
 from tools.schedules.book import Entry, Schedule, digest, folder_for, read_entry, remove
@@ -30,6 +33,7 @@ from tools.schedules.times import in_words, read_cron, times_after
 from tools.schedules.wording import WORDS, clock
 
 _MOST_DATES = 12
+_LONGEST_QUERY = 400
 _NEXT_SHOWN = 3
 
 
@@ -67,7 +71,7 @@ async def start(call: Call, report: str, cron: str, channel_name: str, only_if: 
         config=config.path,
         language=schedule.language,
         facts=[
-            *map(one_line, _terms(call, Entry(folder, schedule), fixed)),
+            *map(one_line, _terms(call, Entry(folder, schedule), recipe, fixed)),
             *summary(saved, channel, parcel, digest([schedule.recipe_digest, schedule.channel_digest])),
         ],
         sources=saved.sources,
@@ -75,31 +79,34 @@ async def start(call: Call, report: str, cron: str, channel_name: str, only_if: 
         content="\n".join(map(one_line, plain_lines(saved.report))),
     )
     reply: Reply = {"report": saved.id, "channel": channel.name, "when": _when(schedule, config.timezone)}
-    notes = []
     if fixed:
         reply["fixed_dates"] = list(dict.fromkeys(each.text for each in fixed))[:_MOST_DATES]
-        notes.append(
+        # Not a note, as those are also shown to the person who approves.
+        reply["advice"] = (
             "Every run will keep the fixed dates. To roll forward, query with relative params or a period, "
             "write {{period r_x}}, revise the report and schedule that."
         )
     if unapproved := await ask(call, request):
-        return reply | unapproved | {"notes": [*unapproved["notes"], *notes]}
+        return reply | unapproved
     now = datetime.now(UTC)  # the question may have been open for long
     await run_sync(Entry(folder, schedule.model_copy(update={"approved": now})).save, text)
     coming = [
         clock(time, config.timezone) for time in islice(times_after(cron, config.timezone, now), _NEXT_SHOWN)
     ]
-    notes += filter(None, [idle_warning(call.workspace.home, config)])
+    warning = idle_warning(call.workspace.home, config, schedule.language)
     reply |= {"status": "scheduled", "schedule": folder.name, "to": channel.recipients, "next": coming}
-    return reply | ({"notes": notes} if notes else {})
+    return reply | ({"notes": [warning]} if warning else {})
 
 
-def _terms(call: Call, entry: Entry, fixed: Sequence[FixedDate]) -> Iterator[str]:
+def _terms(call: Call, entry: Entry, recipe: Recipe, fixed: Sequence[FixedDate]) -> Iterator[str]:
     """Nothing here may depend on the time: a yes holds only while these words stay the same."""
     schedule, zone = entry.schedule, call.config.timezone
     words = WORDS[schedule.language]
     yield words["when"].format(_when(schedule, zone))
     yield words["only_if"].format(schedule.only_if) if schedule.only_if else words["always"]
+    for step in recipe.steps:
+        if schedule.only_if and schedule.only_if.partition(".")[0] in step.names:
+            yield words["from"].format(clipped(" ".join(asked_by(step).split()), _LONGEST_QUERY))
     if fixed:
         dates = [words[each.place].format(each.text, each.name) for each in fixed[:_MOST_DATES]]
         dates += [words["more"].format(len(fixed) - len(dates))] * (len(fixed) > len(dates))

@@ -20,7 +20,9 @@ def own_shelf(call: Call) -> Shelf:
 
 
 def outcome_line(outcome: Outcome, zone: str) -> str:
-    return " ".join([f"{clock(outcome.time, zone)} {WORDS['en'][outcome.status]}.", *outcome.reasons])
+    return (
+        f"{clock(outcome.time, zone)} {WORDS['en'][outcome.status]}. {' / '.join(outcome.reasons)}".rstrip()
+    )
 
 
 def described(entry: Entry, runs: Runs, zone: str) -> Reply:

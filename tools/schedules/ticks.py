@@ -6,7 +6,7 @@ from pathlib import Path
 from tools.core.commands import command_line, where_the_command_is
 from tools.core.config import Config
 from tools.core.files import file_name_for, private_folder, write_atomically
-from tools.schedules.wording import clock
+from tools.schedules.wording import WORDS, clock
 
 LATE = timedelta(minutes=5)
 
@@ -32,14 +32,12 @@ def last_tick(home: Path, config_path: Path) -> Stamp:
     return Stamp(home / "ticks" / file_name_for(str(config_path.resolve())))
 
 
-def idle_warning(home: Path, config: Config) -> str | None:
+def idle_warning(home: Path, config: Config, language: str = "en") -> str | None:
     last = last_tick(home, config.path).read()
     if last and datetime.now(UTC) - last < LATE:
         return None
-    state = (
-        f"Nothing has run the schedules since {clock(last, config.timezone)}"
-        if last
-        else "Nothing is set to run schedules"
-    )
     command = command_line("schedule", "install", "--config", str(config.path))
-    return f"{state}, so none is sent. To mend that, run in a terminal: {command}{where_the_command_is()}"
+    warning = WORDS[language]["not_ticking" if last else "never_ticked"]
+    return (
+        warning.format(time=last and clock(last, config.timezone), command=command) + where_the_command_is()
+    )

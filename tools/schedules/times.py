@@ -50,7 +50,9 @@ def times_after(cron: str, zone: str, moment: datetime) -> Iterator[datetime]:
 
 def in_words(cron: str, language: str) -> str:
     times = CronSim(cron, datetime.now(UTC))
-    return f"{_days_in_chinese(times)} {_clock_in_chinese(times)}" if language == "zh" else times.explain()
+    if language != "zh":
+        return times.explain()
+    return f"{_days_in_chinese(times)} {_clock_in_chinese(times)}".replace("每天 每", "每")
 
 
 def _days_in_chinese(times: CronSim) -> str:

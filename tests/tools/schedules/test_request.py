@@ -14,6 +14,7 @@ async def test_the_person_sees_the_times_the_recipients_the_condition_and_the_fi
     lines = planner.questions[0].splitlines()
     assert lines[0] == "When: At 09:00 on Monday (Asia/Shanghai)"
     assert ".many turns true" in lines[1]
+    assert "count(*) > 9 AS many" in lines.pop(2)
     assert lines[2].startswith("Fixed dates, which every run will keep: 2026-01-01 in the query")
     assert lines[3].startswith("If a run fails or is held back, the reason goes to: Me inbox")
     assert lines[4].startswith("To: Team inbox (webhook")

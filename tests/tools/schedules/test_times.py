@@ -52,8 +52,8 @@ def test_a_run_made_late_in_the_repeated_hour_is_not_made_again():
         ("0 9 * * 1#1", "At 09:00 on the first Monday of the month", "每月的第 1 个周一 09:00"),
         ("0 9 1 * 1", "At 09:00 on the first day of month and on Monday", "每月 1 日以及每周一 09:00"),
         ("0 9 1 1,7 *", "At 09:00 on the first day of January and July", "每年 1、7 月 1 日 09:00"),
-        ("* * * * *", "Every minute", "每天 每分钟"),
-        ("5 * * * *", "At minute 5 of every hour", "每天 每小时的第 5 分"),
+        ("* * * * *", "Every minute", "每分钟"),
+        ("5 * * * *", "At minute 5 of every hour", "每小时的第 5 分"),
         (
             "*/15 9-17 * * 1-5",
             "Every 15th minute from 09:00 through 17:59 on Monday through Friday",
