@@ -87,6 +87,6 @@ async def test_joins_that_no_key_declares_are_inferred_and_tried_on_the_values(o
 
     assert await joins("sales", "dim_store", "buyers", "staff", "rates") == [
         "sales.StoreId -> dim_store.id (inferred)",
-        "sales.paid_in -> rates.iso (inferred)",
+        "sales.paid_in -> rates.iso (inferred from values alone)",
     ]
     assert await joins("订单", "客户") == ["订单.客户编号 -> 客户.客户编号 (inferred from names alone)"]

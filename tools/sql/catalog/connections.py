@@ -8,7 +8,7 @@ from itertools import count, permutations
 
 from tools.sql.catalog.catalog import Catalog
 from tools.sql.catalog.names import quoted
-from tools.sql.catalog.references import Reference, declared, is_named_as_key, keys_of
+from tools.sql.catalog.references import Reference, declared, is_named_as_key, is_own_key, keys_of
 from tools.sql.probe import Probe
 from tools.sql.table import Column, Table
 
@@ -16,7 +16,7 @@ _TRIED_ROWS = 500
 _MOST_TRIALS = 60
 _MOST_OF_ONE = 8
 _LONGEST_WAY = 4.5
-_BY_VALUES_ALONE = 0.1
+_BY_VALUES_ALONE, _SAME_NAME = 0.1, 0.3
 _SURE_BY_NAME = 0.65
 
 
@@ -73,7 +73,10 @@ class Connections:
         if not reference.likeness:
             return str(reference)
         trial = self._trials.get(reference)
-        return f"{reference} (inferred{'' if trial and trial.values else ' from names alone'})"
+        alone = (
+            "values" if reference.likeness == _BY_VALUES_ALONE else "" if trial and trial.values else "names"
+        )
+        return f"{reference} (inferred{alone and f' from {alone} alone'})"
 
     def _borne_out(self, references: Iterable[Reference]) -> list[Reference]:
         """Of several for one column, those that the names fit best."""
@@ -81,7 +84,11 @@ class Connections:
         best: dict[object, float] = defaultdict(float)
         for each in held:
             best[each.table, each.columns] = max(best[each.table, each.columns], each.likeness)
-        return [each for each in held if each.likeness in (0, best[each.table, each.columns])]
+        chosen = [each for each in held if each.likeness in (0, best[each.table, each.columns])]
+        # One to one, a join holds both ways.
+        ends = ({(each.table, each.columns), (each.target, each.targets)} for each in reversed(chosen))
+        once = set(dict(zip(map(frozenset, ends), reversed(chosen), strict=True)).values())
+        return [each for each in chosen if each in once]
 
     def _holds(self, reference: Reference) -> bool:
         if not reference.likeness:
@@ -150,8 +157,10 @@ def _by_values(table: Table, target: Table) -> Iterator[Reference]:
     def is_text(column: Column) -> bool:
         return not column.is_ordered and "bool" not in column.type
 
-    own = keys_of(table)
-    for key in keys_of(target) or target.columns[:1]:
-        for column in table.columns:
-            if (is_text(column) and is_text(key)) or (is_named_as_key(column) and column not in own):
+    keys = keys_of(target) or target.columns[:1]
+    for column in (each for each in table.columns if not is_own_key(table, each)):
+        if (namesake := target.column(column.name)) and is_text(namesake):
+            yield Reference(table, (column.name,), target, (namesake.name,), _SAME_NAME)
+        for key in keys:
+            if (is_text(column) and is_text(key)) or is_named_as_key(column):
                 yield Reference(table, (column.name,), target, (key.name,), _BY_VALUES_ALONE)

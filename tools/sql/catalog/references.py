@@ -57,11 +57,9 @@ def suggested(tables: Sequence[Table]) -> list[Reference]:
                 fitting |= {key: likeness * (0.8 if start else 1) for key, likeness in known.items()}
             own = fitting.pop((table, column.name), 0)
             best = max(fitting.values(), default=0)
-            # A table's own key refers to another only if that has the better claim to its name.
-            if (
-                best > own
-                and len(chosen := [k for k, v in fitting.items() if v >= 0.8 * best]) <= _MOST_CANDIDATES
-            ):
+            chosen = [key for key, likeness in fitting.items() if likeness >= 0.8 * best]
+            # A table's own key refers to another only if that has as good a claim to its name.
+            if (best > own or (best == own and not table.primary_key)) and len(chosen) <= _MOST_CANDIDATES:
                 found += [Reference(table, (column.name,), t, (key,), fitting[t, key]) for t, key in chosen]
     return found
 
@@ -69,20 +67,15 @@ def suggested(tables: Sequence[Table]) -> list[Reference]:
 def keys_of(table: Table) -> list[Column]:
     """The columns that may each identify its rows."""
     unique = [key[0] for key in (table.primary_key, *table.unique_keys) if len(key) == 1]
-    if table.primary_key:
-        return [column for column in table.columns if column.name in unique]
-    names = set(_names(table))
-    stems = (("".join(_words(table, column)), column) for column in table.columns)
-    return [
-        column
-        for place, (spelling, column) in enumerate(stems)
-        if column.name in unique
-        or spelling == "id"
-        or (
-            is_named_as_key(column)
-            and (place == 0 or any(spelling.removesuffix(w) in names for w in _KEY_WORDS))
-        )
-    ]
+    first = [column for column in table.columns[:1] if is_named_as_key(column)]
+    guessed = [] if table.primary_key else [c for c in table.columns if c in first or is_own_key(table, c)]
+    return [column for column in table.columns if column.name in unique or column in guessed]
+
+
+def is_own_key(table: Table, column: Column) -> bool:
+    """Whether it is called `id`, or after its table, as `order_id` is."""
+    spelling, names = "".join(_words(table, column)), _names(table)
+    return spelling == "id" or any(spelling == name + word for name in names for word in _KEY_WORDS)
 
 
 def is_named_as_key(column: Column) -> bool:
