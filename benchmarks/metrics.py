@@ -4,12 +4,12 @@ python -m benchmarks.metrics [DBT_FOLDER]
 """
 
 import json
-import statistics
 import sys
 import tempfile
 import time
 from datetime import date
 from pathlib import Path
+from statistics import median
 
 import anyio
 import duckdb
@@ -60,9 +60,7 @@ async def compiling(folder: Path, work: Path) -> None:
             graph, {n: formula_of(graph, metric_named(definitions, n)) for n in case["metrics"]}, question
         )
         times.append((time.process_time() - started) * 1000)
-    print(
-        f"Compiling {len(times)} cases once each: median {statistics.median(times):.1f} ms, most {max(times):.1f} ms"
-    )
+    print(f"Compiling {len(times)} cases: median {median(times):.1f} ms, most {max(times):.1f} ms")
 
 
 async def calling(folder: Path, work: Path, copies: int) -> None:
@@ -77,9 +75,7 @@ async def calling(folder: Path, work: Path, copies: int) -> None:
             with duckdb.connect(work / f"{copies}.duckdb", read_only=True) as connection:
                 connection.sql(sql).fetchall()
             alone.append((time.perf_counter() - started) * 1000)
-    print(
-        f"{16_636 * copies:,} items: a call {statistics.median(ours)} ms, DuckDB alone {statistics.median(alone):.0f} ms"
-    )
+    print(f"{16_636 * copies:,} items: a call {median(ours)} ms, DuckDB alone {median(alone):.0f} ms")
 
 
 def main() -> None:

@@ -1,17 +1,25 @@
 """How often `search` puts all of a question's tables in its top 10, over Spider's pooled schemas.
 
-python -m benchmarks.table_search [SPIDER_FOLDER]
+python -m benchmarks.table_search [SPIDER_FOLDER [MODEL]]
 """
 
+import asyncio
 import json
 import sys
 import time
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from tools.sql.catalog.search import TableIndex
+from tools.core.context import SourceContext
+from tools.core.deadline import Deadline
+from tools.core.problem import Problem
+from tools.sql.catalog.search import TableIndex, in_words
 from tools.sql.table import Column, ForeignKey, Table
+from tools.text.meaning.models import model_for
+from tools.text.meaning.names import NameVectors
+from tools.text.settings import ModelSettings
 
 SPIDER = Path(__file__).resolve().parents[2] / "shared/data/spider"
 LAYOUTS = {
@@ -39,13 +47,26 @@ def pooled(databases: list[Any], layout: str, keys: bool) -> dict[tuple[str, str
     return pool
 
 
-def recall(pool: dict[tuple[str, str], Table], questions: list[Any]) -> float:
+def recall(
+    pool: dict[tuple[str, str], Table], questions: list[Any], likeness: list[Any] | None = None
+) -> float:
     index = TableIndex(list(pool.values()))
     found = 0
-    for question in questions:
-        top = index.ranked(question["question"])[:10]
+    for question, alike in zip(questions, likeness or [None] * len(questions), strict=True):
+        top = index.ranked(question["question"], alike)[:10]
         found += all(pool[question["db"], name.lower()] in top for name in question["tables"])
     return found / len(questions)
+
+
+async def by_meaning(model: str, pool: dict[tuple[str, str], Table], questions: list[Any]) -> list[Any]:
+    names, tables = NameVectors(model_for(ModelSettings(model=model), Path())), list(pool.values())
+    texts, context = list(map(in_words, tables)), SourceContext(Deadline(600, "the model"), Path())
+    found: list[Any] = []
+    while len(found) < len(questions):
+        with suppress(Problem):  # until the names are all read
+            likeness = await names.likeness(questions[len(found)]["question"], texts, context)
+            found.append(dict(zip(tables, likeness, strict=True)))
+    return found
 
 
 def load(folder: Path) -> tuple[list[Any], list[Any]]:
@@ -60,7 +81,8 @@ def main() -> None:
     for layout in LAYOUTS:
         for keys in (True, False):
             pool, started = pooled(databases, layout, keys), time.process_time()
-            share = recall(pool, questions)
+            likeness = asyncio.run(by_meaning(sys.argv[2], pool, questions)) if sys.argv[2:] else None
+            share = recall(pool, questions, likeness)
             ms = (time.process_time() - started) * 1000 / len(questions)
             print(f"{share:.3f}  {len(pool)} tables, {layout}, {'with' if keys else 'no'} keys  {ms:.1f} ms")
 

@@ -13,6 +13,7 @@ from tools.core.rows import Rows
 from tools.definitions.compile import ROLES, Compiled
 from tools.definitions.formula import Formula, formula_of, meaning_of, metric_named
 from tools.definitions.graph import Graph
+from tools.definitions.model import in_words
 from tools.definitions.prepare import assumptions, days_with_rows, prepared, scopes_of
 from tools.definitions.question import Question
 from tools.definitions.reach import reach_of
@@ -42,8 +43,10 @@ class MetricsQuery:
         question, columns = self.question, iter(self.statement.columns[bool(self.question.grain) :])
         reach = reach_of(scopes_of(self.formulas)[0].fact)
         for name, column in zip(question.by, columns, strict=False):
-            own = reach.field(name).dimension
-            words = own.label or (own.name.replace("_", " ").capitalize() if "__" in name else "")
+            own, table = (field := reach.field(name)).dimension, field.node.name
+            # Genre.Name is a genre, and customer__country a country.
+            called = table if own.name.lower() in ("name", "title") else own.name if "__" in name else ""
+            words = own.label or in_words(called)
             if words or own.description or own.aliases:
                 rows.meanings[column] = Meaning(words, definition=own.description, aliases=own.aliases)
         for name, meaning in self.meanings.items():

@@ -62,7 +62,7 @@ def read_semantics(manifest: Json, dialect: str | None, found: Definitions) -> N
             yield
         except _Unsupported as kind:
             found.refuse(what, name, f"Sourcebrief does not compute {kind}.")
-        except (KeyError, TypeError, AttributeError, ValueError, TemplateError) as error:
+        except (KeyError, TypeError, AttributeError, ValueError, ArithmeticError, TemplateError) as error:
             found.refuse(what, name, f"The manifest has it in a form that is not understood: {error!r}.")
 
     models, measures = [], {}

@@ -95,9 +95,10 @@ def _time(table: Table, taken: Sample) -> str:
 
 
 def _dimensions(table: Table, columns: list[Column], taken: Sample, is_referred_to: bool) -> Iterator[str]:
-    """Those with few values, and the name of what other tables refer to."""
-    for column in columns:
-        is_a_label = is_referred_to and _LABEL.search(column.name) and not column.is_ordered
+    """Those with few values; and the name of what others refer to, unless in parts, as a person's is."""
+    labels = [each for each in columns if _LABEL.search(each.name) and not each.is_ordered]
+    for column in columns if len(labels) < 2 else (each for each in columns if each not in labels):
+        is_a_label = is_referred_to and column in labels
         has_few = (column.name in taken.values and not column.is_number) or "bool" in column.type
         if (
             (is_a_label or has_few)

@@ -10,7 +10,7 @@ from tools.core.meaning import Meaning
 from tools.core.names import suggest
 from tools.core.problem import Problem
 from tools.definitions.graph import Graph, Node, parsed
-from tools.definitions.model import Cumulation, Definitions, Length, Metric
+from tools.definitions.model import Cumulation, Definitions, Length, Metric, in_words
 from tools.definitions.reach import Field, Piece, name_of, reach_of
 
 _MOST_STEPS = 200
@@ -136,9 +136,8 @@ def formula_of(graph: Graph, metric: Metric) -> Formula:
 
 
 def meaning_of(metric: Metric, formula: Formula) -> Meaning:
-    words = metric.name.replace("_", " ")
     return Meaning(
-        metric.label or words[:1].upper() + words[1:],
+        metric.label or in_words(metric.name),
         metric.format,
         metric.description,
         metric.formula,

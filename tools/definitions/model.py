@@ -160,3 +160,8 @@ def folded(name: str) -> str:
 
 def names_of(named: Metric | Dimension) -> set[str]:
     return {folded(name) for name in (named.name, named.label, *named.aliases) if name}
+
+
+def in_words(name: str) -> str:
+    words = name.replace("_", " ")
+    return words[:1].upper() + words[1:]

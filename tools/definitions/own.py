@@ -2,10 +2,11 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -44,7 +45,7 @@ def as_format(text: str) -> str:
     """A currency's code in capitals, and `percent` however it is spelt."""
     from babel.numbers import is_currency
 
-    text = text.strip()
+    text = unicodedata.normalize("NFKC", text).strip(" .。")
     if text.lower() in ("%", "percent", "percentage"):
         return "percent"
     return text.upper() if len(text) == 3 and is_currency(text.upper()) else text
@@ -57,7 +58,7 @@ _Cumulative = _matching(rf"all|{_LENGTH}|{_UNIT} to date", '"all", "7 days" or "
 
 
 class _File(Settings):
-    format: Literal[1] = 1
+    format: int = Field(FORMAT, ge=1, le=FORMAT)
     joins: Annotated[tuple[Any, ...], BeforeValidator(as_list)] = ()
     tables: dict[str, Any] = Field(default_factory=dict)
     metrics: dict[str, Any] = Field(default_factory=dict)
