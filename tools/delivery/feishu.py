@@ -231,12 +231,15 @@ class FeishuChannel(HttpChannel):
     async def _ask(self, method: str, url: str, **content: Any) -> HttpResponse:
         return await self.request(method, url, throttled=lambda reply: _code(reply) in _THROTTLED, **content)
 
+    def reason(self, reply: HttpResponse) -> str:
+        code = _code(reply)
+        return f"{json_object(reply).get('msg')} (code {code})" if code else said_by(reply)
+
     def _accepted(self, reply: HttpResponse) -> dict[str, Any]:
         """Feishu sends most errors with status 200."""
         said, code = json_object(reply), _code(reply)
         if reply.status != 200 or code != 0:
-            reason = f"{said.get('msg')} (code {code})" if code else said_by(reply)
-            raise self.failure(reply, reason, _HINTS.get(code, ""))
+            raise self.failure(reply, self.reason(reply), _HINTS.get(code, ""))
         return said
 
 
