@@ -2,7 +2,7 @@
 
 import math
 import os
-import time
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,7 +14,9 @@ _FOLDERS = ("results", "cache", "threads")
 
 def prune(folder: Path, limits: Limits) -> None:
     """Removes what is too old, then the oldest until the rest fit. The newest result always stays."""
-    now = time.time()
+    # By the clock that dated the files. Ours may be ahead of it, and would make every result look old.
+    with tempfile.TemporaryFile(dir=folder) as probe:
+        now = os.fstat(probe.fileno()).st_mtime
     results = []
     for name in _FOLDERS:
         with suppress(FileNotFoundError), os.scandir(folder / name) as entries:
