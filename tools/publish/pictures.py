@@ -20,6 +20,9 @@ def as_png(svg: str) -> bytes:
             hint="Install Noto Sans CJK SC (Debian: apt install fonts-noto-cjk) and start again. "
             "The md, html and pptx formats need no font here.",
         )
+    if re.search("[\u4e00-\u9fff]", svg):
+        # The engine uses the first font that it has, and for letters that this lacks, any: often a serif.
+        svg = svg.replace("Arial, Liberation Sans, ", "")
     return _png(svg)
 
 

@@ -45,6 +45,7 @@ class Measure(BaseModel):
     label: str  # in words, in the report's language
     definition: str = ""  # in its owner's words
     formula: str = ""
+    undated: str = ""  # the label without its period, for a replay, in which that moves on
 
 
 class Figure(Styled):
@@ -203,7 +204,7 @@ class Chart(Rich):
     style: NumberStyle = NumberStyle()
     x_style: NumberStyle = NumberStyle()  # where x is a number
     target: Series | None = None  # a line over the bars, on their scale
-    totals: Series | None = None  # of stacked bars, where they mean something
+    totals: Series | None = None  # of stacked bars
     highlight: str = ""  # one series' name or, where there is one series, one of x. The rest are grey.
 
     def spans(self) -> list[tuple[float, float]]:

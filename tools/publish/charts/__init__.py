@@ -27,7 +27,7 @@ __all__ = [
 ]
 
 _DRAWERS = {"bar": draw_bars, "stacked": draw_bars, "waterfall": draw_bars, "pie": draw_pie}
-_POINT = re.compile(r'<path aria-label="([^"]*)"([^<>]*)/>')
+_POINT = re.compile(r'<path aria-label="([^"]*)" role="[^"]*" aria-roledescription="[^"]*"([^<>]*)/>')
 
 
 def draw(chart: Chart, language: Language, width: int = WIDE, brand: Brand | None = None) -> str:
@@ -35,4 +35,4 @@ def draw(chart: Chart, language: Language, width: int = WIDE, brand: Brand | Non
     canvas = Canvas(chart, language, width, brand.series)
     _DRAWERS.get(chart.kind, draw_plot)(canvas)
     svg: str = ENGINE.call("vegalite_to_svg", canvas.spec(brand.font_stack), allowed_base_urls=[])
-    return _POINT.sub(r'<path data-point="" aria-label="\1"\2><title>\1</title></path>', svg)
+    return _POINT.sub(r'<path data-point="" role="img" aria-label="\1"\2><title>\1</title></path>', svg)

@@ -87,11 +87,11 @@ def lies_flat(chart: Chart, width: int = WIDE) -> bool:
     )
 
 
-def _floor(chart: Chart) -> float:
+def floor_of(chart: Chart) -> float:
     """Where a waterfall's scale starts: above zero if its steps would otherwise be too small to see."""
     levels = [end for _, end in chart.spans()] if chart.kind == "waterfall" else [0]
     low, high = min(levels), max(levels)
-    return low - (high - low) * 0.6 if 0.75 * high < low < high else 0
+    return low - (high - low) * 1.2 if 0.75 * high < low < high else 0
 
 
 def draw_bars(canvas: Canvas) -> None:
@@ -106,7 +106,7 @@ def draw_bars(canvas: Canvas) -> None:
         entries.append((target_name(chart), INK, "stroke"))
     canvas.legend(entries)
     targets = [value for value in (chart.target.values if chart.target else ()) if value is not None]
-    numbers = [_floor(chart), *targets, *(end for bar in bars for end in (bar.start, bar.end))]
+    numbers = [floor_of(chart), *targets, *(end for bar in bars for end in (bar.start, bar.end))]
     scale = Scale(min(numbers), max(numbers) if max(numbers) > min(numbers) else 1)
     (_flat if lies_flat(chart, canvas.width) else _upright)(canvas, bars, scale)
 
@@ -124,7 +124,7 @@ def _lanes(chart: Chart) -> int:
 
 def _bars(canvas: Canvas) -> list[_Bar]:
     chart, bars = canvas.chart, []
-    floor, spans = _floor(chart), chart.spans() if chart.kind == "waterfall" else []
+    floor, spans = floor_of(chart), chart.spans() if chart.kind == "waterfall" else []
     own, each_bar = (
         series_colours(chart, canvas.colours),
         [] if chart.series[1:] else bar_colours(chart, canvas.colours),
@@ -162,7 +162,7 @@ def _ends(canvas: Canvas, bars: list[_Bar]) -> list[_End]:
 
 def _upright(canvas: Canvas, bars: list[_Bar], scale: Scale) -> None:
     chart, lanes = canvas.chart, _lanes(canvas.chart)
-    if not _floor(chart):  # a scale that is cut is not shown
+    if not floor_of(chart):  # a scale that is cut is not shown
         numbers = [scale.low, scale.high, *(bar.end for bar in bars)]
         scale.axis, canvas.left = canvas.value_axis(numbers, chart.style)
     step = canvas.inner / len(chart.x)
@@ -197,7 +197,7 @@ def _upright(canvas: Canvas, bars: list[_Bar], scale: Scale) -> None:
         grounds.append({"x": x - wide / 2, "x2": x + wide / 2, "y": at, "strokeWidth": tall})
     canvas.add("rule", grounds, stroke="white")  # so that no grid line runs through a label
     _add_bars(canvas, bars, layout)
-    canvas.add("rule", [{"x": 0, "x2": canvas.inner, "y": _floor(chart)}], stroke=MUTED)
+    canvas.add("rule", [{"x": 0, "x2": canvas.inner, "y": floor_of(chart)}], stroke=MUTED)
     _add_steps(canvas, bars, layout)
     is_level = chart.target and len(set(chart.target.values)) == 1
     _add_targets(canvas, layout, step / 2 if is_level else min(step / 2 - 1, thick * lanes / 2 + 6))
@@ -246,7 +246,7 @@ def _flat(canvas: Canvas, bars: list[_Bar], scale: Scale) -> None:
     _add_bars(canvas, bars, layout)
     reach = group / 2 + 3
     zeros = [(at - reach, at + reach) for at in middles] if are_above else [(0, canvas.height)]
-    canvas.add("rule", [{"x": 0, "y": a, "y2": b} for a, b in zeros if not _floor(chart)], stroke=MUTED)
+    canvas.add("rule", [{"x": 0, "y": a, "y2": b} for a, b in zeros if not floor_of(chart)], stroke=MUTED)
     _add_steps(canvas, bars, layout, are_linked=not are_above)
     _add_targets(canvas, layout, reach)
     labels = []
@@ -295,7 +295,7 @@ def _add_steps(canvas: Canvas, bars: list[_Bar], layout: _Layout, *, are_linked:
     """Links a waterfall's bars, and shows that its levels are cut, if they are."""
     if canvas.chart.kind != "waterfall":
         return
-    half, floor = layout.thick / 2, _floor(canvas.chart)
+    half, floor = layout.thick / 2, floor_of(canvas.chart)
     gaps = zip(pairwise(layout.middles), bars, strict=False)
     links = [layout.between(a + half, b - half, bar.end, bar.end) for (a, b), bar in gaps]
     canvas.add("rule", links * are_linked, stroke=MUTED)

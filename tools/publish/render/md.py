@@ -11,6 +11,7 @@ from tools.report import model
 from tools.report.model import Block, Run
 
 _ALERTS = {"missing": "CAUTION", "warning": "WARNING", "complete": "NOTE"}
+_TILES_ACROSS = 4
 _ALIGN = {"left": ":--", "center": ":-:", "right": "--:"}
 _STYLES = [("bold", "**", "strong"), ("italic", "*", "em"), ("strike", "~~", "del")]
 _MARKUP = re.compile(
@@ -50,6 +51,16 @@ def _fenced(text: str, language: str = "") -> str:
 def _indented(text: str, first: str, rest: str) -> str:
     lines = text.split("\n")
     return "\n".join([first + lines[0], *((rest + line).rstrip() for line in lines[1:])])
+
+
+def _as_table(tiles: list[model.Tile]) -> model.Table:
+    values: list[list[Run]] = [[tile.value.model_copy(update={"bold": True})] for tile in tiles]
+    comparisons = [tile.comparison() for tile in tiles]
+    return model.Table(
+        header=[[model.Text(text=tile.label)] for tile in tiles],
+        align=["left"] * len(tiles),
+        rows=[values, comparisons] if any(comparisons) else [values],
+    )
 
 
 class _Writer:
@@ -106,6 +117,9 @@ class _Writer:
             case model.Chart():
                 title, file = _escape(block.title), chart_file(next(self.chart_numbers))
                 return f"**{title}**\n\n![{title}]({file}){self.caption(block)}"
+            case model.Tiles():
+                rows = range(0, len(block.tiles), _TILES_ACROSS)
+                return self.blocks([_as_table(block.tiles[n : n + _TILES_ACROSS]) for n in rows])
             case model.Rich():
                 return self.blocks(block.reduced())
             case _:

@@ -46,6 +46,9 @@ def build_chart(ref: ChartRef, cited: Cited) -> Chart:
         return build_waterfall(ref, cited)
     x, by = column_named(result, ref.x), ref.by and column_named(result, ref.by)
     ys = list(dict.fromkeys(column_named(result, name) for name in ref.y))
+    # A step that failed may have left columns blank. Only lines and bars side by side can do without one.
+    for name in filter(None, [x, by, *ys * (ref.kind in ("stacked", "area"))]):
+        cited.require_filled(name)
     proposed = _proposed(ref.line, cited)
     line = column_named(result, ref.line) if ref.line and proposed is None else ""
     if ref.kind == "pie" and total > MAX_POINTS:
@@ -157,10 +160,14 @@ def _axis(ref: ChartRef, column: str, values: list[object]) -> _Axis:
 
 
 def _told_apart(labels: list[str], values: list[object], everywhere: bool) -> list[str]:
-    """When summer time ends, two hours read the same but for their offset."""
+    """Where the clocks change, an hour comes twice or not at all, and only its offset tells."""
     zoned = {n: value for n, value in enumerate(values) if isinstance(value, datetime) and value.tzinfo}
     uses = Counter(label for label, _ in {(labels[n], value.utcoffset()) for n, value in zoned.items()})
-    if max(uses.values(), default=1) == 1:
+    are_hours = len({value.hour for value in zoned.values()}) > 1
+    if (
+        not (are_hours or max(uses.values(), default=1) > 1)
+        or len({value.utcoffset() for value in zoned.values()}) == 1
+    ):
         return labels
     return [
         zoned[n].isoformat(" ") if n in zoned and (everywhere or uses[label] > 1) else label

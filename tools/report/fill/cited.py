@@ -1,6 +1,7 @@
 """A cited result, with all that it takes to print its cells."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from tools.report.check.language.units import unit_of
 from tools.report.display import as_number, display, fitted, shortened, style_of
@@ -24,6 +25,7 @@ class Cited:
         self.words, self.phrases = WORDING[language], PHRASES[language]
         self.guessed: dict[str, None] = {}
         """The columns and rows that were printed as percentages on a guess."""
+        self.require_filled = partial(gathered.require_filled, result)
         self.kinds = Kinds(result, gathered)
         self.labels = Labels(self.kinds, language)
 

@@ -127,7 +127,7 @@ class Filler:
         if isinstance(found, BadReference):
             raise found
         column = column_named(cited.result, ref.column)
-        self._gathered.require_filled(cited.result, column)
+        cited.require_filled(column)
         return Picked(cited, column, found)
 
     def _tile(self, ref: TileRef) -> Tiles:

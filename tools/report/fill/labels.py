@@ -80,14 +80,14 @@ class Labels:
             bare.replace(" ", "_") if is_a_suffix else column
         )
 
-    def header(self, column: str) -> str:
+    def header(self, column: str, *, dated: bool = True) -> str:
         role, label = self.meaning(column).role, self.metric(column)
         if self.is_of_a_change and column in self._phrases.parts:
             period = self.period({"before": "before", "after": ""}.get(column, "none"))
-            return period or self._phrases.parts[column]
+            return (dated and period) or self._phrases.parts[column]
         if column not in self._labelled:
             return label
-        if "before" in self.family(column) and role in self.periods:
+        if dated and "before" in self.family(column) and role in self.periods:
             period = in_words(self.periods[role], self._language, short=True)
             return self._phrases.in_period.format(label=label, period=period)
         return self._phrases.roles.get(role, "{}").format(label)
@@ -103,6 +103,7 @@ class Labels:
             label=self.header(column),
             definition=printable(meaning.definition),
             formula=printable(meaning.formula),
+            undated=self.header(column, dated=False),
         )
 
     def row(self, column: str, row: Mapping[str, object]) -> str:

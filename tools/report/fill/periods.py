@@ -16,6 +16,11 @@ from tools.report.wording import Language
 from tools.results.result import Origin
 from tools.runtime.spans import marked_out
 
+# date_trunc('month', :day), :start + interval '1 month', strftime('%Y-%m', :day)
+_WIDENED = (
+    r"trunc\('(month|quarter|year)', *:NAME\b|:NAME\b[ ,']*\+ *(?:interval)?[ ']*1[ ']*(month|quarter|year)\b"
+    r"|'%Y-%m', *:NAME\b|:NAME, *'(?:%Y-%m|YYYY-MM)'"
+)
 _WRITTEN = re.compile(r"\d{4}(?:-(?:Q[1-4]|\d\d(?:-\d\d)?))?")
 
 
@@ -77,7 +82,7 @@ def _period_of(origin: Origin, names: Sequence[str]) -> Period:
         name: period
         for each in (*origin.ancestors.values(), origin)
         for name, value in each.params.items()
-        if (period := _as_period(name, value))
+        if (period := _as_period(name, value, each.sql or ""))
     }
     if not dated and not origin.period:
         raise BadReference(
@@ -100,10 +105,12 @@ def _period_of(origin: Origin, names: Sequence[str]) -> Period:
     return period
 
 
-def _as_period(name: str, value: object) -> Period | None:
-    """A day, or the month, quarter or year that a parameter of that name stands for."""
+def _as_period(name: str, value: object, sql: str) -> Period | None:
+    """A day; or the month, quarter or year that it stands for, by its name or by what the query makes of it."""
     text = value.isoformat()[:10] if isinstance(value, date) else str(value)
-    unit = next((unit for unit in ("month", "quarter", "year") if name.lower().split("_")[-1] == unit), "")
+    widened = re.search(_WIDENED.replace("NAME", re.escape(name)), sql, re.I)
+    said = next(filter(None, widened.groups()), "month").lower() if widened else name.lower().split("_")[-1]
+    unit = said if said in ("month", "quarter", "year") else ""
     if not _WRITTEN.fullmatch(text) or (text.isdigit() and unit != "year"):
         return None
     with suppress(Problem):

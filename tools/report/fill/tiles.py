@@ -61,7 +61,7 @@ def build_tile(ref: TileRef, now: Picked, value: Run, then: Picked | None, base:
         return tile
     if then.is_a_change and not now.is_a_change:
         tile.change = [base]
-        against = then.cited.labels.period("before", short=False)
+        against = then.cited.labels.period("before")
         tile.versus = [Text(text=now.cited.phrases.versus.format(against))] * bool(against)
         move = as_number(then.value)
     else:
@@ -79,12 +79,12 @@ def build_tile(ref: TileRef, now: Picked, value: Run, then: Picked | None, base:
 def _against(now: Picked, then: Picked) -> str:
     """What sets the other cell apart: its period, its column or its row."""
     labels, role = then.cited.labels, then.cited.labels.meaning(then.column).role
-    period, row = labels.period(role, short=False), labels.row(then.column, then.found.cells)
+    period, row = labels.period(role), labels.row(then.column, then.found.cells)
     if role == "before":
         return period or within_a_phrase(then.cited.phrases.compared[role])
     if then.column == now.column and row and row != now.cited.labels.row(now.column, now.found.cells):
         return row
-    if then.column == now.column and period != now.cited.labels.period("", short=False) and period:
+    if then.column == now.column and period != now.cited.labels.period("") and period:
         return period
     return within_a_phrase(labels.header(then.column))
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from itertools import pairwise
 
 from tools.core.dates import moved, start_of
@@ -33,14 +34,20 @@ def as_moment(value: object) -> datetime | None:
     return value if isinstance(value, datetime) else datetime.combine(value, time())
 
 
+@lru_cache(256)
 def grain_named(column: str) -> str:
     return next((unit for unit, words in _GRAINS.items() if re.search(words, spaced(column).lower())), "")
 
 
+@lru_cache(256)
+def _may_be_packed(column: str) -> bool:
+    grain = grain_named(column)
+    return grain != "week" and bool(grain or _OF_TIME.search(spaced(column).lower()))
+
+
 def unpacked(column: str, values: Sequence[object]) -> list[object]:
     """Months such as 202311, and days such as 20231105, with their hyphens."""
-    grain = grain_named(column)
-    if grain == "week" or not (grain or _OF_TIME.search(spaced(column).lower())):
+    if not _may_be_packed(column):
         return list(values)
     found = {value: _PACKED.fullmatch(exact(value)) for value in values if isinstance(value, int | str)}
     if not found or not all(found.values()):
@@ -93,7 +100,8 @@ def in_time_order(label: str) -> tuple[float, ...]:
 
 
 def _skipped_moments(moments: list[datetime], grain: str) -> list[Iterator[str]]:
-    if any(moment.tzinfo for moment in moments):
+    are_zoned = {bool(moment.tzinfo) for moment in moments}
+    if True in are_zoned and (grain or False in are_zoned):
         return [iter(()) for _ in moments[1:]]
     least = min(later - earlier for earlier, later in pairwise(moments)) or timedelta(days=1)
     are_workdays = grain == "day" and len(moments) > 4 and all(moment.weekday() < 5 for moment in moments)
@@ -101,7 +109,7 @@ def _skipped_moments(moments: list[datetime], grain: str) -> list[Iterator[str]]
     def steps(at: datetime, end: datetime) -> Iterator[str]:
         while (at := datetime.combine(moved(at.date(), 1, grain), time()) if grain else at + least) < end:
             if not (are_workdays and at.weekday() > 4):
-                yield exact(at)
+                yield at.isoformat(" ") if at.tzinfo else exact(at)
 
     return [steps(earlier, later) for earlier, later in pairwise(moments)]
 

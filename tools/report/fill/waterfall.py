@@ -59,6 +59,8 @@ def build_waterfall(ref: ChartRef, cited: Cited) -> Chart:
 
 
 def _bars(cited: Cited, x: str, y: str) -> list[_Bar]:
+    cited.require_filled(x)
+    cited.require_filled(y)
     head = cited.result.head(MAX_POINTS, list(dict.fromkeys([x, y])))
     values = heights(cited, y, cells(head[y]))
     if all(value is None for value in values):

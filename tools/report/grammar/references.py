@@ -19,7 +19,7 @@ _REFERENCE = re.compile(
     rf"\{{\{{(?P<body>(?:\{{\{{(?:{_PLAIN}){{1,300}}\}}\}}|{_PLAIN}){{0,1000}})\}}\}}"
     rf"|[{{｛]{{1,2}}[ ]?(?:(?:{_WORDS}) )?r_\w{{5,}}[^{{}}\n]{{0,80}}\}}?"
 )
-_HEAD = re.compile(rf"(\{{\{{\s*(?:(?i:{_WORDS})\s+)?|\s(?i:vs)\s*=\s*(?=\w+\.[^\n]*\}}\}}))(\w+)")
+_HEAD = re.compile(rf"(\{{\{{\s*(?:(?i:{_WORDS})\s+)?|\s(?i:vs)\s*=\s*(?=\w+\.[^\n]{{0,1000}}\}}\}}))(\w+)")
 _QUOTED = r"\"[^\"]*\"|'[^']*'|`[^`]*`"
 _FIGURE = re.compile(
     rf"(?P<result>\w+)\.(?P<column>{_QUOTED}|[^\[|｜]+?)\s*(?:\[(?P<where>.*)\])?"

@@ -45,12 +45,29 @@ async def test_its_words_are_no_untraced_numbers_and_follow_a_replay(writer):
 @pytest.mark.parametrize(
     ("where", "params", "markdown", "words"),
     [
-        ("day >= :a AND day < :b", {"a": "2025-11-01", "b": "2025-12-01"}, "{{period @a}}", "November 2025"),
+        (
+            "day >= :a AND day < :b",
+            {"a": "2025-11-01", "b": "2025-12-01"},
+            "{{period @a}}",
+            "covers November 2025.",
+        ),
         (
             "day BETWEEN :a AND :b",
             {"a": "2025-11-01", "b": "2025-12-01"},
             "{{period @a}}",
             "1 November – 1 December 2025",
+        ),
+        (
+            "day >= :d AND day < date(:d, '+1 month')",
+            {"d": "2025-11-01"},
+            "{{period @a}}",
+            "It covers November 2025",
+        ),
+        (
+            "strftime('%Y-%m', day) = strftime('%Y-%m', :d)",
+            {"d": "2025-11-01"},
+            "{{period @a}}",
+            "It covers November",
         ),
         ("day = :day", {"day": "2025-11-03"}, "{{period @a}}", "3 November 2025"),
         ("day LIKE :month || '%'", {"month": "2025-11"}, "{{period @a}}", "November 2025"),
@@ -65,7 +82,7 @@ async def test_its_words_are_no_untraced_numbers_and_follow_a_replay(writer):
 )
 async def test_a_query_has_the_period_of_its_date_parameters(writer, where, params, markdown, words):
     await writer.sql(f"SELECT count(*) AS n FROM sales WHERE {where}", source="defined", params=params)
-    assert words in await writer.text(markdown)
+    assert words in await writer.text(f"It covers {markdown}.")
 
 
 @pytest.mark.parametrize(

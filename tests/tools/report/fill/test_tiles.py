@@ -5,9 +5,9 @@ async def test_neighbours_form_a_row_and_compare_with_the_period_before(writer):
     await writer.metrics("m1", "m2", "margin", compare="previous")
     markdown = "{{kpi @a.m1 good=up}} {{kpi @a.m2 good=up}}\n\n{{kpi @a.margin}}"
     assert await writer.tiles(markdown) == [
-        "Revenue: $523.06 ▲ +4.6% vs November 2025 ($500.00)",
-        "Cost: $287.68 ▼ -4.1% vs November 2025 ($300.00)",
-        "Margin: 45.0% ▲ +5.0 pp vs November 2025 (40.0%)",
+        "Revenue: $523.06 ▲ +4.6% vs Nov 2025 ($500.00)",
+        "Cost: $287.68 ▼ -4.1% vs Nov 2025 ($300.00)",
+        "Margin: 45.0% ▲ +5.0 pp vs Nov 2025 (40.0%)",
     ]
     assert [tile.is_good for tile in (await writer.block(markdown)).tiles] == [True, False, None]
     assert "Revenue $523.06 ▲ +4.6%" in writer.reply["text"]
@@ -53,6 +53,12 @@ async def test_a_tile_of_two_results_is_replayed(writer):
     await writer.metrics("m1")
     await writer.metrics("m1", name="b", period="2025-10")
     assert await writer.tiles("{{kpi @a.m1 vs=@b.m1}}") == [
-        "Revenue: $523.06 ▲ +423.1% vs October 2025 ($100.00)"
+        "Revenue: $523.06 ▲ +423.1% vs Oct 2025 ($100.00)"
     ]
-    assert "Revenue $523.06 ▲ +423.1% vs October 2025" in (await writer.replay())["text"]
+    assert "Revenue $523.06 ▲ +423.1% vs Oct 2025" in (await writer.replay())["text"]
+
+
+async def test_markdown_lays_tiles_side_by_side(writer):
+    await writer.metrics("m1", "weight")
+    await writer.text("- {{kpi @a.m1}}\n- {{kpi @a.weight}}")
+    assert "| Revenue | Weight |\n| :-- | :-- |\n| **[\\$523.06]" in writer.desk.file(writer.reply, "md")

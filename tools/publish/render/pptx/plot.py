@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tools.publish import charts
+from tools.publish.charts.bars import floor_of
 from tools.publish.charts.times import runs_in_time
 from tools.publish.measure import ems, line_ends, longest_word
 from tools.publish.render.pptx.look import Box
@@ -28,13 +29,6 @@ def greyed(chart: Chart) -> list[str]:
     """The series that a highlight leaves without a colour or a key."""
     names = [series.name for series in chart.series]
     return [name for name in names if name != chart.highlight] if chart.highlight in names else []
-
-
-def floor_of(chart: Chart) -> float:
-    """Where a waterfall's axis starts: above zero, if its steps would be slivers beside its totals."""
-    levels = [end for _, end in chart.spans()] if chart.kind == "waterfall" else [0]
-    low, high = min(levels), max(levels)
-    return low - (high - low) * 0.6 if 0.75 * high < low < high else 0
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,14 @@ from pptx import Presentation
 
 from tools.publish import outline
 from tools.publish.brand import Brand
+from tools.publish.charts.bars import floor_of
 from tools.publish.palette import TONES
 from tools.publish.render.office import describe, on_template
 from tools.publish.render.pptx import sources, table, tiles
 from tools.publish.render.pptx.arrange import Arranger, Page
 from tools.publish.render.pptx.deck import Slide
 from tools.publish.render.pptx.master import our_master
-from tools.publish.render.pptx.plot import floor_of, greyed
+from tools.publish.render.pptx.plot import greyed
 from tools.publish.render.pptx.story import Message, evidence_of, tell
 from tools.publish.render.pptx.template import Frame, Template
 from tools.publish.render.pptx.text import Passage, height_of, sized
