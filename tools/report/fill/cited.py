@@ -10,7 +10,7 @@ from tools.report.fill.formats import settled
 from tools.report.fill.kinds import Kinds
 from tools.report.fill.labels import Labels
 from tools.report.fill.wording import PHRASES
-from tools.report.gathered import Gathered
+from tools.report.gathered import BLANK, Gathered
 from tools.report.grammar.faults import BadReference
 from tools.report.grammar.filters import Format
 from tools.report.model import Evidence
@@ -68,7 +68,7 @@ class Cited:
         origin, words = self.result.origin, self.words
         is_in_doubt = any(doubt.bears_on(column) for column in columns for doubt in origin.warnings)
         notes = {
-            words.is_incomplete: origin.gap,
+            words.left_blank if BLANK in origin.fields else words.is_incomplete: origin.gap,
             words.is_estimate: origin.estimate,
             words.is_in_doubt: is_in_doubt,
         }

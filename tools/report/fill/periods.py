@@ -106,7 +106,7 @@ def _period_of(origin: Origin, names: Sequence[str]) -> Period:
 
 
 def _as_period(name: str, value: object, sql: str) -> Period | None:
-    """A day; or the month, quarter or year that it stands for, by its name or by what the query makes of it."""
+    """A day; or the month, quarter or year that it stands for, by its name or its use in the query."""
     text = value.isoformat()[:10] if isinstance(value, date) else str(value)
     widened = re.search(_WIDENED.replace("NAME", re.escape(name)), sql, re.I)
     said = next(filter(None, widened.groups()), "month").lower() if widened else name.lower().split("_")[-1]
