@@ -36,11 +36,10 @@ def test_every_tool_and_argument_is_in_the_table_of_tools():
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_and_option_is_documented(name):
     assert f"`sourcebrief {name}" in PAGES[ROOT / "docs/commands.md"]
-    options = [
-        option for parameter in COMMANDS[name].params for option in parameter.opts if option.startswith("--")
-    ]
-    assert "--config" in options
-    assert [option for option in options if option not in CODE] == []
+    for command in getattr(COMMANDS[name], "commands", {name: COMMANDS[name]}).values():
+        options = [option for each in command.params for option in each.opts if option.startswith("--")]
+        assert "--config" in options
+        assert [option for option in options if option not in CODE] == []
 
 
 def test_every_setting_is_documented():
