@@ -55,6 +55,7 @@ async def save_report(
     "Read a report",
     "List or search saved reports, or get one's text and handles to its data.",
     offered=with_any_source,
+    preload=("tools.recipes.reading",),
 )
 async def read_report(call: Call, report: str | None = None, search: str | None = None) -> Reply:
     from tools.recipes.reading import listing, reading

@@ -69,12 +69,12 @@ def _null_columns(resolved: Resolved) -> dict[str, str]:
     """Those of the report's tables that have rows, and no value in any. By their key in a baseline."""
     report = resolved.report
     return {
-        f"null in {entry.name}.{plain(header)}": plain(header)
+        f"null in {entry.name}.{column}": plain(header)
         for table in walk(report.blocks)
         if isinstance(table, Table)
         and table.evidence
         and (entry := report.evidence[table.evidence - 1]).row_count
-        for header, *cells in zip(table.header, *table.rows, strict=True)
+        for column, header, *cells in zip(table.columns, table.header, *table.rows, strict=True)
         if not any(cells)
     }
 

@@ -11,6 +11,7 @@ from tools.core.problem import Problem
 from tools.recipes.params import Param, Value, as_text, is_a_name, values_for
 from tools.report.grammar.references import PARAM
 from tools.runtime.call import Call
+from tools.runtime.spans import signs_of
 from tools.runtime.tool import json_object
 from tools.sql.guard.params import places_of
 from tools.sql.guard.tokens import Lexicon, code_tokens
@@ -61,6 +62,8 @@ def bind_sql(call: Call, sql: str, lexicon: Lexicon, params: str) -> list[str]:
         )
     unused = [name for name in given if name not in used]
     notes = _take(call, {name: param for name, param in given.items() if name in used})
+    if any("<=" in signs_of(name, sql) for name in used if given[name].kind == "date"):
+        notes.append("A date is its midnight: on a timestamp column, end with < the day after.")
     return notes + [f"The query has no :{name}, so that parameter was not used." for name in unused[:3]]
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
@@ -12,70 +13,111 @@ from tools.publish.lines import block_lines
 from tools.publish.saved import SavedReport
 from tools.text.terms import find_terms
 
-_MOST_TERMS = 24
+_LONGEST_SEARCH = 200
+_LONGEST_PERIOD = 12  # in pieces
+_PIECE = re.compile(r"[a-z]+|\d+|\S")
 _SAY_NOTHING = frozenset(
-    ["a", "an", "the", "of", "on", "in", "for", "and", "or", "to", "about", "our", "we", "report", "reports"]
+    [
+        "a",
+        "an",
+        "the",
+        "of",
+        "on",
+        "in",
+        "for",
+        "from",
+        "and",
+        "or",
+        "to",
+        "about",
+        "our",
+        "we",
+        "s",
+        "report",
+        "reports",
+    ]
 )
 _SAYS_NOTHING = re.compile("报告|报表|关于|的")
 
 
-class Search:
-    """English words count in any of their forms, and Chinese ones wherever they are written."""
+class Words:
+    """English ones count in any of their forms, and Chinese ones wherever they are written."""
 
-    def __init__(self, words: str, today: date) -> None:
-        text = _SAYS_NOTHING.sub(" ", _folded(words[:500])).strip() or _folded(words[:500])
-        terms = [*find_terms(text, _SAY_NOTHING)] or [*find_terms(text)]
-        starts = (_start_of_forms(text[start:end], stem) for start, end, stem in terms)
-        self._terms = {start: _pattern(start) for start in list(dict.fromkeys(starts))[:_MOST_TERMS]}
-        self._period: Period | None = None
-        with suppress(Problem):
-            self._period = read_period(words, today)
+    def __init__(self, words: str) -> None:
+        text = _SAYS_NOTHING.sub(" ", _folded(words[:_LONGEST_SEARCH]))
+        starts = (
+            _start_of_forms(text[start:end], stem) for start, end, stem in find_terms(text, _SAY_NOTHING)
+        )
+        self._patterns = {start: _pattern(start) for start in starts}
+        self.count = len(self._patterns)
 
     def hits(self, text: str) -> int:
-        folded = _folded(text)
-        return sum(start in folded and bool(pattern.search(folded)) for start, pattern in self._terms.items())
+        folded = _folded(text) if self._patterns else ""
+        return sum(
+            start in folded and bool(pattern.search(folded)) for start, pattern in self._patterns.items()
+        )
+
+
+class Search:
+    """Words, and perhaps a period among them, as in "last month's sales"."""
+
+    def __init__(self, search: str, today: date) -> None:
+        text = _folded(search[:_LONGEST_SEARCH])
+        periods = sorted(_periods_in(text, today), key=lambda each: each[1] - each[2])
+        self._period, start, end = periods[0] if periods else (None, 0, 0)
+        self._words, self._phrase = Words(f"{text[:start]} {text[end:]}"), text[start:end]
+        self._is_all_filler = not (self._words.count or self._period) and any(map(str.isalnum, text))
 
     def among(self, reports: Sequence[SavedReport], most: int) -> tuple[list[SavedReport], bool]:
         """The first with all its words or, failing that, with the most of them; and whether they have all."""
-        # The Markdown file is quick to read, but has the queries too, so it only rules reports out.
-        at_most: dict[str, int] = {}
+        wanted, found = self._words.count, defaultdict[int, list[SavedReport]](list)
+        if not (wanted or self._period or self._is_all_filler):
+            return [], True
+        least = (wanted + 1) // 2
+        for saved in reports:
+            # The Markdown file is quick to read, but has more than the text, so it only rules reports out.
+            is_wanted = len(found[least]) < most
+            if (at_most := self._hits(saved, _file_text, wanted)) > least or (at_most == least and is_wanted):
+                hits = self._hits(saved, _text, -1)
+                least = max(least, hits)
+                found[hits].append(saved)
+            if len(found[wanted]) == most:
+                break
+        return found[least][:most], least == wanted or not found[least]
 
-        def having(count: int) -> Iterator[SavedReport]:
-            for saved in reports:
-                if saved.id not in at_most:
-                    at_most[saved.id] = self._hits_in(
-                        lambda each: each.path("md").read_text("utf-8"), saved, count
-                    )
-                if self._is_of_the_period(saved) or (
-                    at_most[saved.id] >= count and self._hits_in(_text_of, saved, 0) >= count
-                ):
-                    yield saved
-
-        wanted = len(self._terms)
-        for count in range(wanted, wanted - 1 if self._period else max(wanted // 2, 1) - 1, -1):
-            if count and (found := [saved for _, saved in zip(range(most), having(count), strict=False)]):
-                return found, count == wanted
-        return [], True
-
-    def _hits_in(self, text_of: Callable[[SavedReport], str], saved: SavedReport, if_unread: int) -> int:
+    def _hits(self, saved: SavedReport, text_of: Callable[[SavedReport], str], if_unread: int) -> int:
+        manifest, day = saved.manifest, saved.created.date()
         try:
-            return self.hits(f"{saved.title} {' '.join(saved.manifest.params.values())} {text_of(saved)}")
+            about = read_period(manifest.period, day) if manifest.period else None
+            month = f"{about.start:%B} {about.start.month}月" if about and about.unit == "month" else ""
+            text = " ".join([saved.title, month, *manifest.params.values(), text_of(saved)])
         except (Problem, OSError, ValueError):
             return if_unread
-
-    def _is_of_the_period(self, saved: SavedReport) -> bool:
-        """It is about those days, or was written in them."""
-        if not self._period:
-            return False
-        day = saved.created.date()
-        spans = [
-            Period(day, day),
-            *([read_period(saved.manifest.period, day)] if saved.manifest.period else []),
-        ]
-        return any(self._period.start <= span.start and span.end <= self._period.end for span in spans)
+        if period := self._period:
+            spans = filter(None, [about, Period(day, day)])
+            if not (
+                any(period.start <= s.start and s.end <= period.end for s in spans)
+                or self._phrase in _folded(text)
+            ):
+                return -1
+        return self._words.hits(text)
 
 
-def _text_of(saved: SavedReport) -> str:
+def _periods_in(text: str, today: date) -> Iterator[tuple[Period, int, int]]:
+    pieces = list(_PIECE.finditer(text))
+    for at, first in enumerate(pieces):
+        for last in pieces[at : at + _LONGEST_PERIOD]:
+            with suppress(Problem):
+                yield read_period(text[first.start() : last.end()], today), first.start(), last.end()
+
+
+def _file_text(saved: SavedReport) -> str:
+    """Without its last section, where that is the appendix."""
+    text = saved.path("md").read_text(encoding="utf-8")
+    return (text.rpartition("\n## ")[0] or text) if saved.manifest.evidence else text
+
+
+def _text(saved: SavedReport) -> str:
     report = saved.report
     return "\n".join(line for block in report.blocks for line in block_lines(report, block))
 

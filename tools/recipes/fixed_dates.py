@@ -10,7 +10,7 @@ from urllib.parse import unquote_plus
 from tools.core.period import Period as Span
 from tools.recipes.arguments import asked_by
 from tools.recipes.params import Value, typed_values
-from tools.recipes.recipe import Recipe
+from tools.recipes.recipe import Recipe, Step
 from tools.recipes.rolling import period_of
 from tools.report.check.language.periods import Period, find_periods
 from tools.report.grammar.references import rename_results, results_named
@@ -83,9 +83,14 @@ def left_behind(recipe: Recipe, values: Mapping[str, Value]) -> list[str]:
 
 def spelt_out(recipe: Recipe, values: Mapping[str, Value]) -> list[str]:
     """Those of the text parameters' values that are also typed into a step, the title or the text."""
-    written = " ".join([recipe.title, recipe.markdown, *map(asked_by, recipe.steps)])
+    written = " ".join([recipe.title, recipe.markdown, *map(_words_of, recipe.steps)])
     words = (str(value) for name, value in values.items() if recipe.params[name].kind == "text")
     return [each for each in dict.fromkeys(words) if (pattern := as_a_name(each)) and pattern.search(written)]
+
+
+def _words_of(step: Step) -> str:
+    """In SQL only a string counts: a column may have any name."""
+    return " ".join(re.findall("'[^']*'", asked_by(step))) if step.tool == "sql_query" else asked_by(step)
 
 
 def as_a_name(value: str) -> re.Pattern[str] | None:

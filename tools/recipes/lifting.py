@@ -30,7 +30,7 @@ class Lifter:
         self, tools: Mapping[str, Tool], zone: str, params: Mapping[str, Param], values: Mapping[str, str]
     ) -> None:
         """`params` and `values` are those of a recipe that is being added to."""
-        self.params, self.values = dict(params), dict(values)
+        self.params, self.values = dict(params), {name: values[name] for name in params if name in values}
         self._tools, self._zone, self._earlier = tools, ZoneInfo(zone), set(params)
 
     def name_the_period(self, origins: Iterable[Origin]) -> None:
@@ -109,7 +109,9 @@ class Lifter:
         if known.kind != param.kind:
             return False
         if known.is_relative and param.is_relative:
-            return _phrase(known) == _phrase(param) or (name in self._earlier and self.values[name] == value)
+            return _phrase(known) == _phrase(param) or (
+                name in self._earlier and self.values.get(name) == value
+            )
         # A query that is added to an old report has to spell out what "last month" was then.
         return self.values.get(name) == value and (
             name in self._earlier or known.is_relative == param.is_relative

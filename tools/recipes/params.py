@@ -75,7 +75,8 @@ def is_a_name(name: str) -> bool:
 def values_for(params: Mapping[str, Param], given: Mapping[str, Any], today: date) -> dict[str, Value]:
     for name in given.keys() - params.keys():
         raise Problem.bad_request(
-            f"The recipe has no parameter {name}.", suggest(name, params) or "It takes none."
+            f"The recipe has no parameter {name}.",
+            f"{suggest(name, params) or 'It takes none.'} To add one, query with params and save with revises.",
         )
     values = {}
     for name, param in params.items():

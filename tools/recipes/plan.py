@@ -39,7 +39,8 @@ class Plan:
         } | (dict.fromkeys(base.evidence, base.saved.id) if base else {})
         self._new, old = self._split([result.handle for result in results])
         reports = {self._held_by[handle] for handle in old}
-        if not base and len(reports) == 1 and not any(each.source for each in self._new.values()):
+        self.asks_anew = any(each.source for each in self._new.values())
+        if not base and len(reports) == 1 and not self.asks_anew:
             base = self._open(reports.pop())
         self.base = base
         self._lifter = Lifter(
@@ -52,10 +53,11 @@ class Plan:
         """The steps of `base`, by handle. Each also stands for itself, so that its name stays taken."""
         if base:
             again = self._asked_again(base)
-            self.names = {name: name for step in base.recipe.steps for name in step.names} | {
+            own = {name: name for step in base.recipe.steps for name in step.names}
+            self.names = own | {
                 handle: entry.name
                 for handle, entry in base.evidence.items()
-                if not again & self._behind(base, [entry.name])
+                if entry.name in own and not again & self._behind(base, [entry.name])
             }
         self._pinned = [handle for handle in old if handle not in self.names]
 

@@ -9,7 +9,7 @@ from tools.core.dates import today_in
 from tools.core.problem import Problem
 from tools.publish.saved import SavedReport, list_reports, revisions_of
 from tools.recipes.earlier import Earlier
-from tools.recipes.finding import Search
+from tools.recipes.finding import Search, Words
 from tools.recipes.replies import about_params, reading_text
 from tools.report.model import Evidence
 from tools.results.result import Result
@@ -44,7 +44,7 @@ def reading(call: Call, report: str, search: str | None) -> Reply:
     for entry in earlier.entries:
         call.thread.record(entry)
     revisions = [each.id for each in revisions_of(saved, call.workspace.report_folders, call.caller.sources)]
-    markdown, notes = _markdown(earlier, search, budget * _MARKDOWN_BUDGETS, call)
+    markdown, notes = _markdown(earlier, search, budget * _MARKDOWN_BUDGETS)
     reply = _listed(saved) | ({"revisions": revisions[:MOST_LISTED]} if revisions[1:] else {})
     if revisions[:1] != [saved.id]:
         notes += [f"Its latest revision is {latest}." for latest in revisions[:1]]
@@ -76,10 +76,10 @@ def _listed(saved: SavedReport) -> Reply:
     return {key: value for key, value in entry.items() if value}
 
 
-def _markdown(earlier: Earlier, search: str | None, room: int, call: Call) -> tuple[str, list[str]]:
+def _markdown(earlier: Earlier, search: str | None, room: int) -> tuple[str, list[str]]:
     markdown, notes = earlier.markdown, []
     if search and json_size(markdown) > room:
-        sought, paragraphs = Search(search, today_in(call.config.timezone)), markdown.split("\n\n")
+        sought, paragraphs = Words(search), markdown.split("\n\n")
         best = max(map(sought.hits, paragraphs)) or 1
         markdown = "\n\n".join(each for each in paragraphs if sought.hits(each) == best)
         notes = ["markdown has only the paragraphs that search found. Revise with edits."]

@@ -43,11 +43,15 @@ def revise(
         latest != earlier.saved.id
     )
     try:
-        text = edited(*text, edits) if edits else text
+        return _save(call, edited(*text, edits) if edits else text, formats, set_aside, earlier, notes)
     except Problem as problem:
-        hint = f"{problem.hint} Its latest revision is {latest}." if notes else problem.hint
-        raise Problem(problem.kind, problem.message, hint) from None
-    return _save(call, text, formats, set_aside, earlier, notes)
+        hints = [problem.hint, *[f"Its latest revision is {latest}."] * len(notes)]
+        hints += [
+            f"The report kept only the start of {each.result}: make its call again for the rest."
+            for each in earlier.saved.manifest.evidence
+            if each.cut and each.result in problem.message
+        ]
+        raise Problem(problem.kind, problem.message, " ".join(hints)) from None
 
 
 def _save(
@@ -105,10 +109,12 @@ def _gathered(
     # The work on an old report is over: going back to it would take in every chat since.
     entries = call.thread.work(origins_behind(named).keys() - old.keys())
     plan = Plan(call, named, revised, entries)
+    # What has failed since is no gap in a report that draws on nothing new.
+    since = [e for e in entries if not revised or (plan.asks_anew and e.time > revised.saved.created)]
     failures = [
         Failure(str(entry.source), entry.reply["error"]["kind"], id=entry.reply.get("failure", ""))
-        for entry in standing_failures(entries)
-        if entry.source in sources and not (revised and entry.time < revised.saved.created)
+        for entry in standing_failures(since)
+        if entry.source in sources
     ]
     gathered = Gathered(call.store, call.tools, entries, failures, sources)
     gathered = _continuing(gathered, plan, plan.base, text) if plan.base else gathered
@@ -175,7 +181,7 @@ def _on_labels(recipe: Recipe, labels: Sequence[str], plan: Plan) -> Iterator[st
         )
     for step in recipe.steps:
         if step.tool == READ_REPORT:
-            yield f"A rerun keeps the results of {step.arguments['report']} as they were."
+            yield f"A rerun keeps the results of {step.arguments['report']} as they were, to compare with."
 
 
 def _notes(recipe: Recipe, gathered: Gathered, set_aside: Sequence[str], missing: set[str]) -> Iterator[str]:
