@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import anyio.to_thread
 
 from tools.core.caller import Reply
+from tools.core.compact import json_size
 from tools.core.problem import Problem
+from tools.handlers.schedules import own_schedules
 from tools.runtime.call import Call
 from tools.runtime.tool import Json, Offer, json_object, tool, with_any_source
 
@@ -62,7 +64,9 @@ async def read_report(call: Call, report: str | None = None, search: str | None 
 
     if report:
         return await anyio.to_thread.run_sync(reading, call, report, search)
-    return await anyio.to_thread.run_sync(listing, call, search)
+    schedules = {} if search else await own_schedules(call)
+    room = call.config.limits.reply_bytes - json_size(schedules)
+    return await anyio.to_thread.run_sync(listing, call, search, room) | schedules
 
 
 def _recipes(offer: Offer) -> str | bool:

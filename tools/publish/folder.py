@@ -1,5 +1,6 @@
 """Writes a report's folder: all of it or none of it, and never over another."""
 
+import logging
 import os
 import re
 import secrets
@@ -79,6 +80,8 @@ def export(saved: SavedReport, format_name: str) -> Path:
     path = saved.path(name)
     if not path.exists():
         content = renderer(name).render(saved)
+        for note in (*saved.brand.notes, *saved.notes):
+            logging.getLogger(__name__).warning(note)
         with _writing(saved.folder):
             write_atomically(path, content, mode=0o666)
     return path

@@ -15,6 +15,7 @@ from tools.core.problem import Problem
 from tools.recipes.params import Param, Value, as_text
 from tools.recipes.recipe import Baseline, Recipe, Step
 from tools.report.check.claims.contradictions import OF_WORDS
+from tools.report.gathered import BLANK
 from tools.report.grammar.references import PARAM
 from tools.report.model import Table, plain, walk
 from tools.report.resolve import Resolved
@@ -75,7 +76,7 @@ def _null_columns(resolved: Resolved) -> dict[str, str]:
         and table.evidence
         and (entry := report.evidence[table.evidence - 1]).row_count
         for column, header, *cells in zip(table.columns, table.header, *table.rows, strict=True)
-        if not any(cells)
+        if not any(cells) and column not in resolved.results[entry.number - 1].origin.fields.get(BLANK, ())
     }
 
 

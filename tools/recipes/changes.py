@@ -5,8 +5,10 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from tools.recipes.change_words import ChangeWords
 from tools.recipes.recipe import Recipe
 from tools.report.display import display
+from tools.report.gathered import BLANK
 from tools.report.model import Change, Chart, Replay, Report, Table, plain, walk
 from tools.report.resolve import Resolved
 
@@ -24,6 +26,8 @@ def figures_of(resolved: Resolved) -> dict[str, str]:
     cells: dict[str, str] = {}
     for block in walk(report.blocks):
         if isinstance(block, Table | Chart) and block.evidence:
+            if resolved.results[block.evidence - 1].origin.fields.get(BLANK):
+                continue  # its blanks are no change, and the old values must not stand beside them
             name = report.evidence[block.evidence - 1].name
             header, rows, numeric = _grid(block, report)
             count = min(len(rows), report.evidence[block.evidence - 1].row_count)  # "none" is no row
@@ -40,12 +44,15 @@ def figures_of(resolved: Resolved) -> dict[str, str]:
 def notice(recipe: Recipe, resolved: Resolved, other_params: Mapping[str, Any]) -> tuple[Replay, int]:
     """Also counts the changes. A missing figure is none: its old value could be taken for today's."""
     words, old, new = resolved.report.words, recipe.figures, figures_of(resolved)
-    changes = []
+    changes, worded = [], ChangeWords(resolved.report)
     for label, text in new.items():
         if old.get(label, text) != text:
             then, now = _CHECKSUM.sub("", old[label]), _CHECKSUM.sub("", text)
             now = words.other_values.format(now) if now == then else now
-            changes.append(Change(label=_readable(label, resolved.report), old=then, new=now))
+            key = _without_format(label)
+            if label not in resolved.figures:
+                then, now = worded.point(key, then), worded.point(key, now)
+            changes.append(Change(label=worded.label(key), old=then, new=now))
     text = words.replayed.format(date=recipe.written) if recipe.written else words.replayed_undated
     if other_params:
         text += words.other_params.format(words.comma.join(f"{k} = {v}" for k, v in other_params.items()))
@@ -57,18 +64,6 @@ def notice(recipe: Recipe, resolved: Resolved, other_params: Mapping[str, Any]) 
     emptied = [change.label for change in changes if change.old and not change.new]
     news = [words.emptied.format(words.comma.join(emptied[:CHANGES_LISTED]))] if emptied else []
     return Replay(notice=text, changes=changes[:most], news=news, written=recipe.written), len(changes)
-
-
-def _readable(label: str, report: Report) -> str:
-    """`sales.total_due[year=2024]` reads as `Total due, year 2024 [1]`."""
-    name, cell = re.split(r"[. ]", _without_format(label), maxsplit=1)
-    number = next(entry.number for entry in report.evidence if entry.name == name)
-    if label.startswith(f"{name} "):
-        cell = cell.replace("(", "").replace(")", "")
-    column, _, where = cell.partition("[")
-    row = [re.sub(r"(^|, )([^=,]+)=", r"\1\2 ", where.removesuffix("]"))] if where else []
-    text = report.words.comma.join([column.replace("_", " "), *row])
-    return f"{text[:1].upper()}{text[1:]} [{number}]"
 
 
 def _without_format(label: str) -> str:

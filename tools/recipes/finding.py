@@ -64,7 +64,8 @@ class Search:
     def __init__(self, search: str, today: date) -> None:
         text = _folded(search[:_LONGEST_SEARCH])
         periods = sorted(_periods_in(text, today), key=lambda each: each[1] - each[2])
-        self._period, start, end = periods[0] if periods else (None, 0, 0)
+        self._period = periods[0][0] if periods else None
+        start, end = periods[0][1:] if periods else (0, 0)
         self._words, self._phrase = Words(f"{text[:start]} {text[end:]}"), text[start:end]
         self._is_all_filler = not (self._words.count or self._period) and any(map(str.isalnum, text))
 

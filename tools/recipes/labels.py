@@ -9,6 +9,7 @@ from tools.recipes.binding import spliced
 from tools.recipes.fixed_dates import as_a_name
 from tools.report.check.language.periods import Period as Named
 from tools.report.check.language.periods import find_periods
+from tools.report.fill.periods import periods_of
 from tools.report.grammar.references import PARAM, find_references, results_named
 from tools.results.result import Result
 
@@ -103,8 +104,10 @@ def _places(text: str, subjects: Sequence[_Subject], results: Mapping[str, Resul
 
 
 def _references_to(named: Named, results: Sequence[Result]) -> Iterator[str]:
-    yield from (f"{{{{period {r.handle}}}}}" for r in results if _names(named, r.origin.period))
-    yield from (f"{{{{period {r.handle} before}}}}" for r in results if _names(named, r.origin.period_before))
+    for role in ("", "before"):
+        for result in results:
+            if _names(named, periods_of(result.origin).get(role)):
+                yield "{{" + f"period {result.handle} {role}".rstrip() + "}}"
 
 
 def _names(named: Named, period: Period | None) -> bool:

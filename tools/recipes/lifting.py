@@ -45,8 +45,8 @@ class Lifter:
             period, text = max(asked, key=lambda each: (each[0].end, each[0].start))
             self._named(PERIOD, Param(type="period", default=text), str(period))
 
-    def arguments(self, origin: Origin) -> dict[str, Any]:
-        """The call's arguments, with parameters where it had values."""
+    def arguments(self, origin: Origin) -> tuple[dict[str, Any], dict[str, str]]:
+        """The call's arguments, with parameters where it had values, and the new names of its `params`."""
         arguments, day = dict(origin.written or origin.arguments), self._day(origin)
         given: dict[str, Param] = {}
         for key in self._having(origin, Role.PARAMS):
@@ -73,7 +73,7 @@ class Lifter:
                 )
             elif role in (Role.URL, Role.JSON):
                 arguments[key] = ANY_PARAM.sub(lambda match: _renamed(match, names), text)
-        return arguments
+        return arguments, names
 
     def _tested(self, condition: str) -> Iterator[tuple[int, int, str]]:
         """Where the value of each `name = 'value'` stands, and the parameter to put there."""

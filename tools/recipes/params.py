@@ -76,7 +76,7 @@ def values_for(params: Mapping[str, Param], given: Mapping[str, Any], today: dat
     for name in given.keys() - params.keys():
         raise Problem.bad_request(
             f"The recipe has no parameter {name}.",
-            f"{suggest(name, params) or 'It takes none.'} To add one, query with params and save with revises.",
+            f"{suggest(name, params) or 'It takes none.'} To add one, query with params and revise.",
         )
     values = {}
     for name, param in params.items():

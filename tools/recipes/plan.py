@@ -1,5 +1,6 @@
 """Which steps and parameters give a report's results again."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, partial
 
@@ -48,7 +49,7 @@ class Plan:
         )
         self._lifter.name_the_period(self._new.values())
         by_time = sorted(self._new.items(), key=lambda each: each[1].time)
-        self._arguments = {handle: self._lifter.arguments(origin) for handle, origin in by_time}
+        self._lifted = {handle: self._lifter.arguments(origin) for handle, origin in by_time}
         self.names: dict[str, str] = {}
         """The steps of `base`, by handle. Each also stands for itself, so that its name stays taken."""
         if base:
@@ -81,6 +82,16 @@ class Plan:
             for name, param in known.items()
             if name in used
         }
+
+    def with_params_renamed(self, text: str) -> str:
+        """`{{period r_x start end}}` names a call's own parameters, which the recipe may know by others."""
+
+        def renamed(match: re.Match[str]) -> str:
+            behind = [*self._origins[match[2]].ancestors, match[2]] if match[2] in self._origins else []
+            names = {old: new for h in behind if h in self._lifted for old, new in self._lifted[h][1].items()}
+            return match[1] + re.sub(r"\w+", lambda name: names.get(name[0], name[0]), match[3])
+
+        return re.sub(r"(\{\{\s*(?i:period)\s+(\w+))([^{}]*)", renamed, text)
 
     def steps(self, names: Mapping[str, str], cited: Collection[str]) -> list[Step]:
         """In the order of their calls. `names` are by handle, and `cited` are those in the text."""
@@ -158,7 +169,7 @@ class Plan:
         return list(steps.values())
 
     def _as_step(self, handle: str, names: Mapping[str, str]) -> dict[str, object]:
-        origin, arguments = self._new[handle], self._arguments[handle]
+        origin, arguments = self._new[handle], self._lifted[handle][0]
         if tool := self._call.tools.get(origin.tool):
             arguments = with_results_renamed(tool, arguments, {each: names[each] for each in origin.parents})
         return self._sourced(origin, arguments)

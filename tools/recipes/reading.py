@@ -20,13 +20,13 @@ _MOST_COLUMNS = 30
 _MARKDOWN_BUDGETS = 3  # an edit needs it whole
 
 
-def listing(call: Call, search: str | None) -> Reply:
+def listing(call: Call, search: str | None, room: int) -> Reply:
     reports = every = list_reports(call.workspace.report_folders, call.caller.sources)
     has_all = True
     if search:
         reports, has_all = Search(search, today_in(call.config.timezone)).among(every, MOST_LISTED + 1)
     entries = [_listed(saved) for saved in reports[:MOST_LISTED]]
-    while entries[1:] and json_size(entries) > call.config.limits.reply_bytes - 300:
+    while entries[1:] and json_size(entries) > room - 300:
         entries.pop()
     notes = ["None has all of those words; these have the most."] * (not has_all)
     if len(entries) < len(reports):

@@ -29,8 +29,10 @@ def record(
     """`text` is the title and the Markdown."""
     report, origins = resolved.report, origins_behind(resolved.results)
     names = name_results(origins, {entry.result: entry.name for entry in report.evidence})
-    title = rename_results(" ".join(printable(text[0]).split()), names)
-    markdown = rename_results(without_link_keys(text[1]), names)
+    title, markdown = (
+        rename_results(plan.with_params_renamed(each), names)
+        for each in (" ".join(printable(text[0]).split()), without_link_keys(text[1]))
+    )
     steps = plan.steps(names, results_named(f"{title} {markdown}"))
     params = plan.params(steps, f"{title} {markdown}")
     values = {name: plan.values[name] for name in params if name in plan.values}

@@ -100,6 +100,7 @@ async def test_a_left_joined_source_blanks_only_its_own_columns(desk):
     assert (reply["sources_used"], reply["sources_total"]) == (1, 2)
     assert [each["source"] for each in reply["missing"]] == ["prices"]
     assert reply["held_back"]
+    assert "changed" not in reply
     assert not desk.report(reply).evidence[0].complete
 
 

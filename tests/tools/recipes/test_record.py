@@ -71,7 +71,7 @@ async def test_a_replay_lists_what_changed_in_tables_and_charts(desk):
         ("Chart [2]", "rows: 2", "rows: 2, with other values"),
         ("Revenue, nation PERU [1]", "8,123.4", "123.15"),
         ("N, nation PERU [1]", "2", "1"),
-        ("Sales, year 2025 [2]", "8,000.25", "1.5"),
+        ("Sales, year 2025 [2]", "8,000.25", "1.50"),
     ]
 
 

@@ -121,6 +121,7 @@ async def test_the_same_for_another_month_and_country_is_one_call(desk):
     desk.site.routes["/visits"] = lambda request: [{"asked": " ".join(request.query.values())}]
     saved = await desk.save(
         f"## {in_words(1)}\n\nBrazil sold {{{{@now.revenue}}}}, against {{{{@before.revenue}}}}. "
+        "That was {{period @before start end}}. "
         "By definition: {{@defined.revenue[market=Brazil]}}. {{table @visits}}",
         title=f"Brazil, {in_words(1)}",
         now=await sales(desk),
@@ -153,7 +154,10 @@ async def test_the_same_for_another_month_and_country_is_one_call(desk):
         "run_recipe", name=saved["report"], params={"period": str(month(4)), "market": "Japan"}
     )
     assert desk.report(again).title == f"Japan, {in_words(4)}"
-    assert f"{in_words(4)}\nJapan sold 504, against 505. By definition: 504." in desk.text(again)
+    assert (
+        f"{in_words(4)}\nJapan sold 504, against 505. That was {in_words(5)}. By definition: 504."
+        in desk.text(again)
+    )
     assert f"Japan {month(4).start}" in again["text"]
     assert (again["period"], again.get("held_back"), again.get("changed")) == (str(month(4)), None, None)
 
