@@ -21,8 +21,8 @@ from tools.runtime.tool import Json, Offer, json_object, tool, with_any_source
     "{{propose 5%}} for your own number; {{table r_x}}; {{kpi r_x.col vs=r_x.col}}; {{period r_x}}; "
     '{{chart r_x bar x=col y=col by=col line=col highlight=name title="…"}} (or stacked, waterfall, line, '
     "area, scatter, pie); {{cite r_x}}. Mend what the reply finds doubtful. formats: md html docx pptx pdf "
-    "xlsx. set_aside: failure ids that a later call replaced. To change one: revises (its id), edits "
-    '[{"old","new"}].',
+    "xlsx. set_aside: failure ids that a later call replaced. revises: a report to change, by edits "
+    "[{old,new}].",
     offered=with_any_source,
     replays=False,
     preload=("tools.recipes.save",),
@@ -55,7 +55,7 @@ async def save_report(
 
 @tool(
     "Read a report",
-    "List or search saved reports, or get one's text and handles to its data.",
+    "Find or read earlier reports and their data.",
     offered=with_any_source,
     preload=("tools.recipes.reading",),
 )
@@ -80,7 +80,7 @@ def _recipes(offer: Offer) -> str | bool:
 
 @tool(
     "Run a recipe",
-    'Rebuild a report (name: its id) on today\'s data. params is JSON, such as {"period":"2026-10"}.',
+    "Rerun a report by id, on today's data. params is JSON.",
     offered=_recipes,
     replays=False,
     open_world=True,

@@ -15,7 +15,7 @@ MAX_HITS = 50
 @tool(
     "Call an API",
     "Store all pages of an endpoint. url may be relative; body is JSON; records is the list's path; "
-    "paging is as a reply suggests; params as in sql_query.",
+    "paging is as a reply suggests.",
     open_world=True,
 )
 async def http_api(
