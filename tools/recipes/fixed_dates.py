@@ -1,4 +1,4 @@
-"""What in a recipe will not move with the calendar, or with its parameters."""
+"""The dates in a recipe that will not move with the calendar."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -65,40 +65,6 @@ def fixed_dates(recipe: Recipe) -> list[FixedDate]:
     return list(dict.fromkeys(found))
 
 
-def left_behind(recipe: Recipe, values: Mapping[str, Value]) -> list[str]:
-    """The dates and subjects that its queries or text still spell out, though this run is about others."""
-    then = typed_values(recipe.params, recipe.baseline.values if recipe.baseline else {})
-    found = spelt_out(recipe, {name: value for name, value in then.items() if value != values[name]})
-    old, new = period_of(recipe, then), period_of(recipe, values)
-    if old and new and old != new:
-        found += [
-            each.text
-            for each in fixed_dates(recipe)
-            if _touches(each.period, old)
-            and (each.place != "parameter" or then.get(each.name) == values[each.name])
-            and (each.period.day or not _touches(each.period, new))
-        ]
-    return list(dict.fromkeys(found))
-
-
-def spelt_out(recipe: Recipe, values: Mapping[str, Value]) -> list[str]:
-    """Those of the text parameters' values that are also typed into a step, the title or the text."""
-    written = " ".join([recipe.title, recipe.markdown, *map(_words_of, recipe.steps)])
-    words = (str(value) for name, value in values.items() if recipe.params[name].kind == "text")
-    return [each for each in dict.fromkeys(words) if (pattern := as_a_name(each)) and pattern.search(written)]
-
-
-def _words_of(step: Step) -> str:
-    """In SQL only a string counts: a column may have any name."""
-    return " ".join(re.findall("'[^']*'", asked_by(step))) if step.tool == "sql_query" else asked_by(step)
-
-
-def as_a_name(value: str) -> re.Pattern[str] | None:
-    """Finds it as a whole word. None for what is too short, or is a number, and could be met by chance."""
-    is_distinct = len(value) > 1 and any(map(str.isalpha, value))
-    return re.compile(rf"(?<![A-Za-z0-9_.:]){re.escape(value)}(?![A-Za-z0-9_])") if is_distinct else None
-
-
 def _in_code(code: str) -> Iterator[tuple[str, Period]]:
     """A number, or a name such as q1, is a date only where its surroundings say so."""
     code = _NO_DATE.sub(" ", code)
@@ -114,22 +80,13 @@ def _in_code(code: str) -> Iterator[tuple[str, Period]]:
         if day or _DATE_WORD.search(code[max(0, found.start() - 70) : found.start()]):
             yield found[0], Period(year, (month + 2) // 3, month, day)
     for found in _EPOCH.finditer(code):
-        yield found[0], _day(datetime.fromtimestamp(int(found[1]), UTC).date())
+        yield found[0], as_named(datetime.fromtimestamp(int(found[1]), UTC).date())
     for found in _NUMBERED.finditer(code):
         number, is_quarter = int(found[2]), found[1].lower() == "quarter"
         yield found[0], Period(quarter=number) if is_quarter else Period(month=number)
 
 
-def _day(day: date) -> Period:
+def as_named(day: date) -> Period:
     return Period(day.year, (day.month + 2) // 3, day.month, day.day)
 
 
-def _touches(named: Period, span: Span) -> bool:
-    """The day after it counts, as that is how a query ends one."""
-    last = span.end + timedelta(days=bool(named.day))
-    if named.year and named.day:
-        return _day(span.start) <= named <= _day(last)
-    return any(
-        all(not part or part == own for part, own in zip(named, _day(day), strict=True))
-        for day in (span.start, last)
-    )

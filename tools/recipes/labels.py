@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tools.core.period import Period
 from tools.recipes.binding import spliced
-from tools.recipes.fixed_dates import as_a_name
+from tools.recipes.left_behind import as_a_name
 from tools.report.check.language.periods import Period as Named
 from tools.report.check.language.periods import find_periods
 from tools.report.fill.periods import periods_of

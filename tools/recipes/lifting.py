@@ -34,15 +34,15 @@ class Lifter:
         self._tools, self._zone, self._earlier = tools, ZoneInfo(zone), set(params)
 
     def name_the_period(self, origins: Iterable[Origin]) -> None:
-        """A report is about the latest of its periods and, of those that end together, the shortest."""
+        """A report is about the period that began last, and about one that is over before one that is not."""
         asked = [
-            (read_period(text, self._day(origin)), text)
+            (period.end < day, period.start, text, period)
             for origin in origins
             for key in self._having(origin, Role.PERIOD)
-            if (text := origin.arguments.get(key))
+            if (text := origin.arguments.get(key)) and (period := read_period(text, day := self._day(origin)))
         ]
         if asked:
-            period, text = max(asked, key=lambda each: (each[0].end, each[0].start))
+            *_, text, period = max(asked, key=lambda each: each[:2])
             self._named(PERIOD, Param(type="period", default=text), str(period))
 
     def arguments(self, origin: Origin) -> tuple[dict[str, Any], dict[str, str]]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from tools.core.problem import Problem
+from tools.recipes.condition import read_condition
 from tools.recipes.earlier import Earlier
 from tools.recipes.plan import Plan
 from tools.recipes.recipe import Baseline, Recipe
@@ -47,15 +48,3 @@ def recipe_of(call: Call, report: str, only_if: str | None = None) -> Recipe:
     )
 
 
-def read_condition(
-    written: str, gathered: Gathered, params: Mapping[str, str]
-) -> tuple[bool, Result, dict[str, str]]:
-    """What an `{{if …}}` reads, its result, and the warnings on its column by their keys in a baseline."""
-    match = next(find_references(written), None)
-    if not match or match[0] != written or not isinstance(reference := parse(match, params), IfRef):
-        raise BadReference("It is not one cell.")
-    result = gathered.named(reference.cell.result)
-    holds = Filler(gathered, "en", [reference]).holds(reference)
-    column = column_named(result, reference.cell.column)
-    doubts = (doubt for doubt in result.origin.warnings if doubt.bears_on(column))
-    return holds, result, {f"{doubt.kind} in only_if": doubt.note for doubt in doubts}

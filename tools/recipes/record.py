@@ -47,7 +47,7 @@ def record(
         "columns": before.columns | seen.columns,
         "lookups": before.lookups | seen.lookups,
         "figures_for": subject_of(steps, params, typed_values(params, values), reader_of(call)),
-        "values": values,
+        "values": {name: before.values.get(name, value) for name, value in values.items()},
     }
     missing = {each.source for each in report.banner.missing}
     return Recipe(

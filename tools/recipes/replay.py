@@ -18,7 +18,8 @@ from tools.core.problem import Problem
 from tools.publish.saved import RECIPE, open_folder, open_report
 from tools.recipes.baseline import Memory, Seen, news, reader_of, subject_of
 from tools.recipes.changes import notice
-from tools.recipes.fixed_dates import left_behind
+from tools.recipes.condition import condition_of
+from tools.recipes.left_behind import point_out
 from tools.recipes.folder import recipe_files
 from tools.recipes.lifting import PERIOD
 from tools.recipes.of_report import read_condition
@@ -80,7 +81,7 @@ async def replay(
     await anyio.to_thread.run_sync(prepare, recipe.markdown, formats)
     zone = call.config.timezone
     today = today_in(zone)
-    is_moved, given = PERIOD in given, with_followers(recipe, given, today)
+    given = with_followers(recipe, given, today)
     values = values_for(recipe.params, given, today)
     texts = {name: as_text(value) for name, value in values.items()}
     other_params = {
@@ -114,7 +115,7 @@ async def replay(
             footings=memory.baseline.footings if memory.baseline else {},
             written=recipe.written,
         )
-        holds, doubt = _condition(recipe, gathered, texts, memory.baseline)
+        holds, doubt = condition_of(recipe, gathered, texts, memory.baseline)
         if holds is not None and wanted and not wanted(holds):
             gaps = _gaps(gathered, outcome)
             return {"only_if": holds} | ({"held_back": gaps} if gaps else {})
@@ -124,7 +125,7 @@ async def replay(
         as_run = _as_run(recipe, other_params, formats, memory.baseline, outcome.seen, is_alike)
         since, changed_count = notice(as_run, resolved, other_params)
         since.news += news(resolved, memory.baseline)
-        since.news += _say_what_is_amiss(resolved, recipe, values, is_moved, today)
+        since.news += point_out(resolved.report, recipe, texts)
         since.news += [WORDING[resolved.report.language].unknown_condition.format(doubt)] * bool(doubt)
         resolved.report.replay = since
         handles = {name: handle for name, handle in outcome.handles.items() if handle}
@@ -156,23 +157,6 @@ async def replay(
     return await anyio.to_thread.run_sync(work)
 
 
-def _condition(
-    recipe: Recipe, gathered: Gathered, params: Mapping[str, str], baseline: Baseline | None
-) -> tuple[bool | None, str]:
-    """What `only_if` reads, or why it cannot be relied on."""
-    if not recipe.only_if:
-        return None, ""
-    try:
-        holds, result, warnings = read_condition(f"{{{{if {recipe.only_if}}}}}", gathered, params)
-    except BadReference as fault:
-        return None, str(fault).removesuffix(SAY_SO).strip()
-    doubts = [
-        f"{note} ({key})" for key, note in warnings.items() if not (baseline and key in baseline.warnings)
-    ]
-    doubt = for_readers(" ".join(filter(None, [result.origin.gap, *doubts])))
-    return None if doubt else holds, doubt
-
-
 def _gaps(gathered: Gathered, outcome: Outcome) -> list[str]:
     """The sources that were down or half read."""
     failed = [
@@ -181,23 +165,6 @@ def _gaps(gathered: Gathered, outcome: Outcome) -> list[str]:
     origins = (each.origin for each in gathered.still_stored([*filter(None, outcome.handles.values())]))
     cut = [f"{origin.source}: {origin.gap}" for origin in origins if origin.gap and origin.source]
     return [for_readers(each) for each in dict.fromkeys([*failed, *cut])][:_MOST_LISTED]
-
-
-def _say_what_is_amiss(
-    resolved: Resolved, recipe: Recipe, values: Mapping[str, Value], is_moved: bool, today: date
-) -> list[str]:
-    """Puts in the banner what did not follow the parameters, and gives it."""
-    report = resolved.report
-    words, lines = WORDING[report.language], []
-    if left := left_behind(recipe, values):
-        lines.append(words.left_behind.format(report.words.comma.join(left[:_MOST_LISTED])))
-    if names := set(open_ended(recipe, values, today)) if is_moved else ():
-        entries = [each for each in report.evidence if each.name in names]
-        lines += [words.open_ended.format(named(entries, report.words))] * bool(entries)
-    report.banner.lines += [BannerLine(tone="warning", text=line) for line in lines]
-    if lines and report.banner.tone == "complete":
-        report.banner.tone = "warning"
-    return lines
 
 
 def _family(recipe: Path) -> str | None:

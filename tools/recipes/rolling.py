@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 from typing import Any
 
-from tools.core.dates import moved, read_date
+from tools.core.dates import in_english, moved, read_date
 from tools.core.period import UNITS, Period, read_period
 from tools.core.problem import Problem
 from tools.recipes.arguments import asked_by, params_used
@@ -32,8 +32,7 @@ def with_followers(recipe: Recipe, given: Mapping[str, Any], today: date) -> dic
     for name, param in recipe.params.items():
         if param.same_as in given:
             given.setdefault(name, given[param.same_as])
-    old = period_of(recipe, _defaults(recipe, today))
-    own = recipe.params.get(PERIOD)
+    old, own = period_of(recipe, _defaults(recipe, today)), recipe.params.get(PERIOD)
     if own and own.kind == "period":
         asked = given.get(PERIOD) or _marked_by(recipe, given, old, today)
     elif PERIOD in given and (not own or (own.is_time and not read_date(str(given[PERIOD]), today))):
@@ -54,35 +53,30 @@ def with_followers(recipe: Recipe, given: Mapping[str, Any], today: date) -> dic
     return _moved(recipe, old, str(asked), today) | others
 
 
-def period_of(recipe: Recipe, values: Mapping[str, Value]) -> Period | None:
-    """What the report is about: its first period parameter, or else what most steps' dates mark out."""
+def period_of(recipe: Recipe, values: Mapping[str, Value], like: Period | None = None) -> Period | None:
+    """What the report is about: its period parameter or else, of those that its dates mark out, the latest.
+
+    One as long as `like` comes first, and then a whole week, month, quarter or year.
+    """
     for name, param in sorted(recipe.params.items(), key=lambda each: each[0] != PERIOD):
         if param.kind == "period" and name in values:
             return read_period(str(values[name]), date.min)
     dates = {name: value for name, value in values.items() if isinstance(value, date)}
-    marked = Counter(
-        period
-        for step in recipe.steps
-        if (period := marked_out({name: dates[name] for name in params_used(step, dates)}, asked_by(step))[0])
-    )
+    asked = [({name: dates[name] for name in params_used(step, dates)}, asked_by(step)) for step in recipe.steps]
+    marked = [period for own, text in asked if (period := marked_out(own, text)[0])]
     if marked:
-        return max(marked, key=lambda period: (marked[period], period.end, period.start))
-    if len(set(dates.values())) != 1:
-        return None
-    name, day = next(iter(dates.items()))
-    written = recipe.params[name].written
-    unit = next((unit for unit in UNITS if unit in written), "month" if day.day == 1 else "day")
-    return period if (period := Period.of(unit, day)).start == day else None
-
-
-def open_ended(recipe: Recipe, values: Mapping[str, Value], today: date) -> Iterator[str]:
-    """The steps that read from a date up to the present, and so past the end of an earlier period."""
-    period, usual = period_of(recipe, values), period_of(recipe, _defaults(recipe, today))
-    dates = [name for name, value in values.items() if isinstance(value, date)]
-    for step in recipe.steps if period and usual and period.end < min(usual.end, today) else ():
-        used, sql = params_used(step, dates), asked_by(step)
-        if len(used) == 1 and sql.count(f":{used[0]}") == 1 and signs_of(used[0], sql) & {">", ">="}:
-            yield step.name
+        return max(marked, key=lambda p: (bool(like and p.length == like.length), bool(p.unit), p.start))
+    last_two = sorted(set(dates.values()))[-2:]
+    if len(last_two) == 2:
+        latest = {name: day for name, day in dates.items() if day in last_two}
+        period = marked_out(latest, " ".join(text for _, text in asked))[0]
+        return period if period and period.unit else None
+    for name, day in dates.items():
+        written = in_english(recipe.params[name].written)
+        unit = next((unit for unit in UNITS if unit in written), "month" if day.day == 1 else "day")
+        if day in ((period := Period.of(unit, day)).start, period.end):
+            return period
+    return None
 
 
 def _defaults(recipe: Recipe, today: date) -> dict[str, Value]:
@@ -106,6 +100,7 @@ def _marked_by(recipe: Recipe, given: Mapping[str, Any], old: Period | None, tod
 
 def _moved(recipe: Recipe, old: Period, asked: str, today: date) -> dict[str, str]:
     new, defaults = read_period(asked, today), _defaults(recipe, today)
+    old = period_of(recipe, defaults, new) or old
     if new == old and _is_relative(asked):
         return {}
     is_marked_by_one = len(set(defaults.values())) == 1 and isinstance(next(iter(defaults.values())), date)
@@ -117,7 +112,7 @@ def _moved(recipe: Recipe, old: Period, asked: str, today: date) -> dict[str, st
     then = _day_when(old, new, today)
     as_then = _defaults(recipe, then)
     # Whether the recipe would have asked for just that period, had it been run on that day.
-    is_alike = period_of(recipe, as_then) == new
+    is_alike = period_of(recipe, as_then, new) == new
     edges = dict(zip(_edges(old), _edges(new), strict=True))
     texts = {}
     for name, value in defaults.items():

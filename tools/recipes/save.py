@@ -10,7 +10,7 @@ from tools.publish.saved import revisions_of
 from tools.recipes.changes import notice
 from tools.recipes.earlier import READ_REPORT, Earlier
 from tools.recipes.edits import edited
-from tools.recipes.fixed_dates import spelt_out
+from tools.recipes.left_behind import point_out, spelt_out
 from tools.recipes.labels import with_labels_following
 from tools.recipes.plan import Plan
 from tools.recipes.publishing import prepare, write
@@ -76,6 +76,7 @@ def _save(
         )
         changes = notice(recipe, resolved, {})[0].changes
         resolved.report.replay = replay.model_copy(update={"changes": changes, "news": []})
+        point_out(resolved.report, recipe, plan.values)
     saved = revised.saved if revised else None
     lineage = {"revises": saved.id, "original": saved.original, "family": saved.family} if saved else {}
     saved = write(call, resolved, text, gathered, recipe, plan.values, lineage)

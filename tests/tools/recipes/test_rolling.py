@@ -70,12 +70,25 @@ def run_for(params, given):
             "2026-10 2025-10",
         ),
         ({"month": "last month"}, "2026-10", "2026-10-01"),
+        ({"day": "end of last month"}, "2026-09", "2026-09-30"),
+        ({"since": "start of last year", **LAST_MONTH}, "2026-10", "2025-01-01 2026-10-01 2026-10-31"),
         ({"period": "last month"}, "2026-10", "2026-10-01"),
         ({"day": "yesterday"}, "2026-10-07", "2026-10-07"),
     ],
 )
 def test_one_period_moves_every_date_that_goes_with_it(params, period, values):
     assert run_for(params, {"period": period}) == values
+
+
+def test_of_a_month_and_its_trend_the_one_as_long_as_the_new_period_is_meant():
+    params = {**LAST_MONTH, "since": "start of 12 months ago", "now": "today", "until": "this month"}
+    steps = [
+        {"name": f"s{n}", "tool": "sql_query", "query": f"SELECT 1 WHERE d BETWEEN :{start} AND :{end}"}
+        for n, (start, end) in enumerate([("since", "end"), ("since", "end"), ("start", "end"), ("until", "now")])
+    ]
+    recipe = Recipe.model_validate(recipe_with(params).model_dump() | {"steps": steps})
+    moved = with_followers(recipe, {"period": "2026-10"}, TODAY)
+    assert " ".join(moved.values()) == "2026-10-01 2026-10-31 2025-11-01 2026-11-12 2026-11-01"
 
 
 def test_a_date_that_is_given_is_not_moved_and_both_ends_move_the_period():
@@ -178,14 +191,16 @@ async def test_words_that_do_not_follow_are_pointed_out_and_hold_the_run_back(de
         assert again["held_back"] == [line]
         assert f"warning: {line}" in desk.banner(again)
         assert "Brazil is where we began." in desk.text(again)
+        assert f"warning: {line}" in desk.banner(await desk.call("save_report", revises=again["report"], title="New"))
 
 
-async def test_a_query_with_no_end_date_is_pointed_out_for_an_earlier_period(desk):
-    since = await sales(desk, query=REVENUE.replace("BETWEEN :start AND :end", ">= :start"))
+@pytest.mark.parametrize("days", [">= :start", "BETWEEN :start AND :end AND day > date('now', '-90 days')"])
+async def test_a_query_that_goes_by_today_is_pointed_out_for_an_earlier_period(desk, days):
+    since = await sales(desk, query=REVENUE.replace("BETWEEN :start AND :end", days))
     saved = await desk.save("{{@s.revenue}}", s=since)
     again = await desk.call("run_recipe", name=saved["report"], params={"period": str(month(3))})
     assert again["held_back"] == [
-        "The query behind shop [1] has no end date, so it reaches past this report's period."
+        "The query behind shop [1] goes by today's date, and not only by this report's period."
     ]
 
 

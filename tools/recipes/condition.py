@@ -1,0 +1,43 @@
+"""A recipe's `only_if`."""
+
+from collections.abc import Mapping
+
+from tools.recipes.recipe import Baseline, Recipe
+from tools.report.fill.cells import column_named
+from tools.report.fill.filler import Filler
+from tools.report.gathered import Gathered
+from tools.report.grammar.faults import SAY_SO, BadReference
+from tools.report.grammar.references import IfRef, find_references, parse
+from tools.report.privacy import for_readers
+from tools.results.result import Result
+
+
+def condition_of(
+    recipe: Recipe, gathered: Gathered, params: Mapping[str, str], baseline: Baseline | None
+) -> tuple[bool | None, str]:
+    """What `only_if` reads, or why it cannot be relied on."""
+    if not recipe.only_if:
+        return None, ""
+    try:
+        holds, result, warnings = read_condition(f"{{{{if {recipe.only_if}}}}}", gathered, params)
+    except BadReference as fault:
+        return None, str(fault).removesuffix(SAY_SO).strip()
+    doubts = [
+        f"{note} ({key})" for key, note in warnings.items() if not (baseline and key in baseline.warnings)
+    ]
+    doubt = for_readers(" ".join(filter(None, [result.origin.gap, *doubts])))
+    return None if doubt else holds, doubt
+
+
+def read_condition(
+    written: str, gathered: Gathered, params: Mapping[str, str]
+) -> tuple[bool, Result, dict[str, str]]:
+    """What an `{{if …}}` reads, its result, and the warnings on its column by their keys in a baseline."""
+    match = next(find_references(written), None)
+    if not match or match[0] != written or not isinstance(reference := parse(match, params), IfRef):
+        raise BadReference("It is not one cell.")
+    result = gathered.named(reference.cell.result)
+    holds = Filler(gathered, "en", [reference]).holds(reference)
+    column = column_named(result, reference.cell.column)
+    doubts = (doubt for doubt in result.origin.warnings if doubt.bears_on(column))
+    return holds, result, {f"{doubt.kind} in only_if": doubt.note for doubt in doubts}

@@ -1,0 +1,90 @@
+"""What does not follow a recipe's parameters, when it is run for another period or subject."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import date, timedelta
+
+from tools.core.period import Period as Span
+from tools.recipes.arguments import asked_by, params_used
+from tools.recipes.fixed_dates import as_named, fixed_dates
+from tools.recipes.params import Value, typed_values
+from tools.recipes.recipe import Recipe, Step
+from tools.recipes.rolling import period_of
+from tools.recipes.wording import WORDING
+from tools.report.check.language.periods import Period
+from tools.report.doubts import named
+from tools.report.model import BannerLine, Report
+from tools.runtime.spans import signs_of
+
+_MOST_NAMED = 10
+_CLOCK = re.compile(r"\b(?:current_(?:date|timestamp)|sysdate)\b|\b(?:now|today|curdate|getdate)\s*\(|'now'", re.I)
+
+
+def point_out(report: Report, recipe: Recipe, texts: Mapping[str, str]) -> list[str]:
+    """Adds it to the banner, and gives those lines. `texts` are the values of this run."""
+    then = typed_values(recipe.params, recipe.baseline.values if recipe.baseline else {})
+    values, words, lines = typed_values(recipe.params, texts), WORDING[report.language], []
+    if left := _still_named(recipe, then, values):
+        lines.append(words.left_behind.format(report.words.comma.join(left[:_MOST_NAMED])))
+    old, new = period_of(recipe, then), period_of(recipe, values)
+    steps = set(_up_to_today(recipe, values)) if old and new and new.end < old.end else set()
+    if entries := [each for each in report.evidence if each.name in steps]:
+        lines.append(words.up_to_today.format(named(entries, report.words)))
+    report.banner.lines += [BannerLine(tone="warning", text=line) for line in lines]
+    if lines and report.banner.tone == "complete":
+        report.banner.tone = "warning"
+    return lines
+
+
+def _up_to_today(recipe: Recipe, values: Mapping[str, Value]) -> Iterator[str]:
+    """The steps that read the clock, or have a start and no end."""
+    dates = [name for name, value in values.items() if isinstance(value, date)]
+    for step in recipe.steps:
+        used, sql = params_used(step, dates), asked_by(step)
+        is_open = len(used) == 1 and sql.count(f":{used[0]}") == 1 and signs_of(used[0], sql) & {">", ">="}
+        if is_open or _CLOCK.search(sql):
+            yield step.name
+
+
+def _still_named(recipe: Recipe, then: Mapping[str, Value], values: Mapping[str, Value]) -> list[str]:
+    """The dates and subjects that its queries or text still spell out, though this run is about others."""
+    found = spelt_out(recipe, {name: value for name, value in then.items() if value != values.get(name)})
+    old, new = period_of(recipe, then), period_of(recipe, values)
+    if old and new and old != new:
+        found += [
+            each.text
+            for each in fixed_dates(recipe)
+            if _touches(each.period, old)
+            and (each.place != "parameter" or then.get(each.name) == values.get(each.name))
+            and (each.period.day or not _touches(each.period, new))
+        ]
+    return list(dict.fromkeys(found))
+
+
+def spelt_out(recipe: Recipe, values: Mapping[str, Value]) -> list[str]:
+    """Those of the text parameters' values that are also typed into a step, the title or the text."""
+    written = " ".join([recipe.title, recipe.markdown, *map(_words_of, recipe.steps)])
+    words = (str(value) for name, value in values.items() if recipe.params[name].kind == "text")
+    return [each for each in dict.fromkeys(words) if (pattern := as_a_name(each)) and pattern.search(written)]
+
+
+def _words_of(step: Step) -> str:
+    """In SQL only a string counts: a column may have any name."""
+    return " ".join(re.findall("'[^']*'", asked_by(step))) if step.tool == "sql_query" else asked_by(step)
+
+
+def as_a_name(value: str) -> re.Pattern[str] | None:
+    """Finds it as a whole word. None for what is too short, or is a number, and could be met by chance."""
+    is_distinct = len(value) > 1 and any(map(str.isalpha, value))
+    return re.compile(rf"(?<![A-Za-z0-9_.:]){re.escape(value)}(?![A-Za-z0-9_])") if is_distinct else None
+
+
+def _touches(named: Period, span: Span) -> bool:
+    """The day after it counts, as that is how a query ends one."""
+    last = span.end + timedelta(days=bool(named.day))
+    if named.year and named.day:
+        return as_named(span.start) <= named <= as_named(last)
+    return any(
+        all(not part or part == own for part, own in zip(named, as_named(day), strict=True))
+        for day in (span.start, last)
+    )
