@@ -1,17 +1,14 @@
 """The dates in a recipe that will not move with the calendar."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from typing import Literal
 from urllib.parse import unquote_plus
 
-from tools.core.period import Period as Span
 from tools.recipes.arguments import asked_by
-from tools.recipes.params import Value, typed_values
-from tools.recipes.recipe import Recipe, Step
-from tools.recipes.rolling import period_of
+from tools.recipes.recipe import Recipe
 from tools.report.check.language.periods import Period, find_periods
 from tools.report.grammar.references import rename_results, results_named
 
@@ -88,5 +85,3 @@ def _in_code(code: str) -> Iterator[tuple[str, Period]]:
 
 def as_named(day: date) -> Period:
     return Period(day.year, (day.month + 2) // 3, day.month, day.day)
-
-

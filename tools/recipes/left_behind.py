@@ -17,7 +17,9 @@ from tools.report.model import BannerLine, Report
 from tools.runtime.spans import signs_of
 
 _MOST_NAMED = 10
-_CLOCK = re.compile(r"\b(?:current_(?:date|timestamp)|sysdate)\b|\b(?:now|today|curdate|getdate)\s*\(|'now'", re.I)
+_CLOCK = re.compile(
+    r"\b(?:current_(?:date|timestamp)|sysdate)\b|\b(?:now|today|curdate|getdate)\s*\(|'now'", re.I
+)
 
 
 def point_out(report: Report, recipe: Recipe, texts: Mapping[str, str]) -> list[str]:

@@ -1,19 +1,14 @@
 """The recipe of a saved report, and the condition on which a schedule sends it."""
 
-from collections.abc import Mapping
-
 from tools.core.problem import Problem
 from tools.recipes.condition import read_condition
 from tools.recipes.earlier import Earlier
 from tools.recipes.plan import Plan
 from tools.recipes.recipe import Baseline, Recipe
 from tools.report.appendix import name_results, origins_behind
-from tools.report.fill.cells import column_named
-from tools.report.fill.filler import Filler
 from tools.report.gathered import Gathered
 from tools.report.grammar.faults import BadReference
-from tools.report.grammar.references import IfRef, find_references, parse, rename_results, results_named
-from tools.results.result import Result
+from tools.report.grammar.references import rename_results, results_named
 from tools.runtime.call import Call
 
 _HINT = "Name one true-or-false cell, such as r_x.is_low. Compare in SQL: stock < 10 AS is_low."
@@ -46,5 +41,3 @@ def recipe_of(call: Call, report: str, only_if: str | None = None) -> Recipe:
             "baseline": baseline.model_copy(update={"warnings": [*baseline.warnings, *warnings]}),
         }
     )
-
-

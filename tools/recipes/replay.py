@@ -4,7 +4,6 @@ import asyncio
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -19,24 +18,20 @@ from tools.publish.saved import RECIPE, open_folder, open_report
 from tools.recipes.baseline import Memory, Seen, news, reader_of, subject_of
 from tools.recipes.changes import notice
 from tools.recipes.condition import condition_of
-from tools.recipes.left_behind import point_out
 from tools.recipes.folder import recipe_files
-from tools.recipes.lifting import PERIOD
-from tools.recipes.of_report import read_condition
+from tools.recipes.left_behind import point_out
 from tools.recipes.params import Value, as_text, values_for
 from tools.recipes.publishing import prepare, write
 from tools.recipes.recipe import Baseline, Recipe, read_recipe
 from tools.recipes.replies import reply_for, with_text
-from tools.recipes.rolling import open_ended, with_followers
+from tools.recipes.rolling import with_followers
 from tools.recipes.steps import Outcome, run_steps
 from tools.recipes.wording import WORDING
-from tools.report.doubts import named
 from tools.report.gathered import Failure, Gathered
-from tools.report.grammar.faults import SAY_SO, BadReference
+from tools.report.grammar.faults import SAY_SO
 from tools.report.grammar.references import rename_results
-from tools.report.model import BannerLine
 from tools.report.privacy import for_readers
-from tools.report.resolve import Resolved, resolve
+from tools.report.resolve import resolve
 from tools.report.wording import WORDING as READERS_WORDS
 from tools.runtime.call import Call
 from tools.runtime.watch import watched

@@ -1,7 +1,6 @@
 """Runs a recipe for another period or subject: each parameter that goes with a given one follows it."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Any
 
@@ -12,7 +11,7 @@ from tools.recipes.arguments import asked_by, params_used
 from tools.recipes.lifting import PERIOD
 from tools.recipes.params import Param, Value, typed
 from tools.recipes.recipe import Recipe
-from tools.runtime.spans import marked_out, signs_of
+from tools.runtime.spans import marked_out
 
 _DAY = timedelta(days=1)
 _PHRASES = [
@@ -62,7 +61,9 @@ def period_of(recipe: Recipe, values: Mapping[str, Value], like: Period | None =
         if param.kind == "period" and name in values:
             return read_period(str(values[name]), date.min)
     dates = {name: value for name, value in values.items() if isinstance(value, date)}
-    asked = [({name: dates[name] for name in params_used(step, dates)}, asked_by(step)) for step in recipe.steps]
+    asked = [
+        ({name: dates[name] for name in params_used(step, dates)}, asked_by(step)) for step in recipe.steps
+    ]
     marked = [period for own, text in asked if (period := marked_out(own, text)[0])]
     if marked:
         return max(marked, key=lambda p: (bool(like and p.length == like.length), bool(p.unit), p.start))

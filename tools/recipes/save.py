@@ -10,8 +10,8 @@ from tools.publish.saved import revisions_of
 from tools.recipes.changes import notice
 from tools.recipes.earlier import READ_REPORT, Earlier
 from tools.recipes.edits import edited
-from tools.recipes.left_behind import point_out, spelt_out
 from tools.recipes.labels import with_labels_following
+from tools.recipes.left_behind import point_out, spelt_out
 from tools.recipes.plan import Plan
 from tools.recipes.publishing import prepare, write
 from tools.recipes.recipe import Recipe
@@ -111,7 +111,8 @@ def _gathered(
     entries = call.thread.work(origins_behind(named).keys() - old.keys())
     plan = Plan(call, named, revised, entries)
     # What has failed since is no gap in a report that draws on nothing new.
-    since = [e for e in entries if not revised or (plan.asks_anew and e.time > revised.saved.created)]
+    entries = [each for each in entries if plan.asks_anew or not (revised and each.source)]
+    since = [each for each in entries if not revised or each.time > revised.saved.created]
     failures = [
         Failure(str(entry.source), entry.reply["error"]["kind"], id=entry.reply.get("failure", ""))
         for entry in standing_failures(since)

@@ -1,3 +1,6 @@
+import random
+
+import duckdb
 import pytest
 import sqlglot
 
@@ -70,6 +73,46 @@ def kept(sql, are_lookups):
 )
 def test_only_what_cannot_depend_on_the_lost_rows_is_kept(sql, after_a_lookup, otherwise):
     assert (kept(sql, True), kept(sql, False)) == (after_a_lookup, otherwise)
+
+
+def any_query(rng):
+    def value():
+        a, b = rng.choices(["s.k", "s.g", "s.v", "price", "p.k", "1"], k=2)
+        forms = [a, a, a, f"coalesce({a}, {b})", f"{a} + {b}", f"CASE WHEN {a} > 1 THEN {b} ELSE 0 END"]
+        return rng.choice([*forms, f"(SELECT count(*) FROM {rng.choice('sp')} x WHERE x.k = {a})"])
+
+    def total():
+        call = rng.choice(["sum({})", "count({})", "count(*)", "max({})", "count(DISTINCT {})", "median({})"])
+        return call.format(value())
+
+    join = rng.choice(["LEFT JOIN p USING (k)", "LEFT JOIN p ON p.k = s.k AND price > 1", "JOIN p USING (k)"])
+    rest = f"FROM s {join} " + rng.choice(["", "", f"WHERE {value()} > 1"])
+    inner = rng.choice(
+        [
+            f"SELECT {rng.choice(['', 'DISTINCT'])} {value()} AS a, {value()} AS b, {value()} AS c {rest}",
+            f"SELECT {value()} AS a, {value()} AS b, {total()} AS c {rest} GROUP BY 1, 2",
+            f"SELECT {total()} AS a, {total()} AS b, {total()} AS c {rest}",
+            f"SELECT s.k AS a, rank() OVER (ORDER BY {value()}) AS b, sum({value()}) OVER () AS c {rest}",
+        ]
+    )
+    outer = ["a, b, c FROM j", "a, sum(b) AS b, count(*) AS c FROM j GROUP BY a", "* FROM j WHERE b > 1"]
+    return f"WITH j AS ({inner}) SELECT {rng.choice(outer)}"
+
+
+@pytest.mark.parametrize("are_lookups", [True, False])
+def test_what_is_kept_is_what_the_whole_data_gives(are_lookups):
+    rng, compared = random.Random(21), 0
+    prices = "(1, 5), (2, 1), (4, 2)" if are_lookups else "(1, 5), (1, 3), (2, 1), (2, 2), (2, 7)"
+    with duckdb.connect() as whole, duckdb.connect() as without:
+        for each, kept_rows in ((whole, "true"), (without, "false")):
+            each.execute("CREATE TABLE s AS FROM (VALUES (1, 1, 3), (1, 2, 4), (2, 2, 1), (3, 1, 9)) t(k, g, v)")
+            each.execute(f"CREATE TABLE p AS FROM (VALUES {prices}) t(k, price) WHERE {kept_rows}")
+        for sql in (any_query(rng) for _ in range(250)):
+            if names := kept(sql, are_lookups):
+                query = f"SELECT {'' if are_lookups else 'DISTINCT'} {names.replace(' ', ', ')} FROM ({sql}) ORDER BY ALL"
+                assert without.sql(query).fetchall() == whole.sql(query).fetchall(), sql
+                compared += 1
+    assert compared > 25
 
 
 async def replayed_without_prices(desk, markdown, *queries):

@@ -84,7 +84,9 @@ def test_of_a_month_and_its_trend_the_one_as_long_as_the_new_period_is_meant():
     params = {**LAST_MONTH, "since": "start of 12 months ago", "now": "today", "until": "this month"}
     steps = [
         {"name": f"s{n}", "tool": "sql_query", "query": f"SELECT 1 WHERE d BETWEEN :{start} AND :{end}"}
-        for n, (start, end) in enumerate([("since", "end"), ("since", "end"), ("start", "end"), ("until", "now")])
+        for n, (start, end) in enumerate(
+            [("since", "end"), ("since", "end"), ("start", "end"), ("until", "now")]
+        )
     ]
     recipe = Recipe.model_validate(recipe_with(params).model_dump() | {"steps": steps})
     moved = with_followers(recipe, {"period": "2026-10"}, TODAY)
@@ -191,7 +193,9 @@ async def test_words_that_do_not_follow_are_pointed_out_and_hold_the_run_back(de
         assert again["held_back"] == [line]
         assert f"warning: {line}" in desk.banner(again)
         assert "Brazil is where we began." in desk.text(again)
-        assert f"warning: {line}" in desk.banner(await desk.call("save_report", revises=again["report"], title="New"))
+        assert f"warning: {line}" in desk.banner(
+            await desk.call("save_report", revises=again["report"], title="New")
+        )
 
 
 @pytest.mark.parametrize("days", [">= :start", "BETWEEN :start AND :end AND day > date('now', '-90 days')"])
