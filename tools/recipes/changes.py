@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 from tools.recipes.change_words import ChangeWords
@@ -16,6 +17,9 @@ CHANGES_LISTED = 20  # of tables and charts; those in the text are all listed
 CELLS_KEPT = 40  # of each table or chart; a checksum stands for the rest
 # A column's decimals follow its other cells, so 7.50 may be 7.5 next time.
 _PADDING = re.compile(r"(?:\.0+|(\.\d*[1-9])0+)(?=%?$)")
+_PRINTED = re.compile(
+    r"(?P<sign>[-+]?)(?P<unit>[A-Z]{0,3}[$€£¥]?)(?P<digits>[0-9][0-9,]*(?:\.[0-9]+)?)(?P<percent>%?)"
+)
 _CHECKSUM = re.compile(r" #[0-9a-f]{8}$")
 
 
@@ -45,9 +49,13 @@ def notice(recipe: Recipe, resolved: Resolved, other_params: Mapping[str, Any]) 
     """Also counts the changes. A missing figure is none: its old value could be taken for today's."""
     words, old, new = resolved.report.words, recipe.figures, figures_of(resolved)
     changes, worded = [], ChangeWords(resolved.report)
+    reprinted = {label for label, text in new.items() if _is_reprinted(old.get(label, text), text)}
+    restyled = {label.partition(".")[0] for label in reprinted}
     for label, text in new.items():
-        if old.get(label, text) != text:
+        if old.get(label, text) != text and label not in reprinted:
             then, now = _CHECKSUM.sub("", old[label]), _CHECKSUM.sub("", text)
+            if then == now and label.partition(" ")[0] in restyled:
+                continue  # its checksum is of other print
             now = words.other_values.format(now) if now == then else now
             key = _without_format(label)
             if label not in resolved.figures:
@@ -64,6 +72,22 @@ def notice(recipe: Recipe, resolved: Resolved, other_params: Mapping[str, Any]) 
     emptied = [change.label for change in changes if change.old and not change.new]
     news = [words.emptied.format(words.comma.join(emptied[:CHANGES_LISTED]))] if emptied else []
     return Replay(notice=text, changes=changes[:most], news=news, written=recipe.written), len(changes)
+
+
+def _is_reprinted(then: str, now: str) -> bool:
+    """Whether a number that had no unit then, as before units were known, is the same with one."""
+    bare, printed = _PRINTED.fullmatch(then), _PRINTED.fullmatch(now)
+    if not (bare and printed) or bare["unit"] or bare["percent"] or then == now:
+        return False
+    old, new = (Decimal(each["sign"] + each["digits"].replace(",", "")) for each in (bare, printed))
+    # A table's trailing zeros are not kept, so its last digit may not be the last that it printed.
+    step = min(
+        Decimal(1).scaleb(int(new.as_tuple().exponent)), Decimal("0.1" if printed["percent"] else "0.01")
+    )
+    return old == new or (
+        bool(printed["unit"] or printed["percent"])
+        and abs(old * (100 if printed["percent"] else 1) - new) <= step / 2
+    )
 
 
 def _without_format(label: str) -> str:

@@ -37,19 +37,18 @@ def with_labels_following(
     """The title and the text, and the words that were replaced. `values` are the text parameters'.
 
     Only a title, a heading, or a sentence with a figure that depends on the parameter is changed: other
-    sentences may be true of that subject alone. An author who writes the reference is not second-guessed.
+    sentences may be true of that subject alone. A text that has the reference already is left alone.
     """
-    both = f"{title}\n{markdown}"
-    own = set(PARAM.findall(both))
     subjects = [
         _Subject(name, pattern, {each.handle for each in results if pattern.search(_asked(each))})
         for name, value in values.items()
-        if name not in own and (pattern := as_a_name(value))
+        if (pattern := as_a_name(value))
     ]
-    by_handle = {} if _HAS_PERIOD.search(both) else {each.handle: each for each in results}
     texts, replaced = [], []
     for text in (f"# {title}", markdown):
-        places = list(_places(text, subjects, by_handle))
+        own = PARAM.findall(text)
+        by_handle = {} if _HAS_PERIOD.search(text) else {each.handle: each for each in results}
+        places = list(_places(text, [each for each in subjects if each.name not in own], by_handle))
         texts.append(spliced(text, places))
         replaced += [text[start:end] for start, end, _ in places]
     return texts[0].removeprefix("# "), texts[1], list(dict.fromkeys(replaced))

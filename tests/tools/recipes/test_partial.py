@@ -105,11 +105,14 @@ def test_what_is_kept_is_what_the_whole_data_gives(are_lookups):
     prices = "(1, 5), (2, 1), (4, 2)" if are_lookups else "(1, 5), (1, 3), (2, 1), (2, 2), (2, 7)"
     with duckdb.connect() as whole, duckdb.connect() as without:
         for each, kept_rows in ((whole, "true"), (without, "false")):
-            each.execute("CREATE TABLE s AS FROM (VALUES (1, 1, 3), (1, 2, 4), (2, 2, 1), (3, 1, 9)) t(k, g, v)")
+            each.execute(
+                "CREATE TABLE s AS FROM (VALUES (1, 1, 3), (1, 2, 4), (2, 2, 1), (3, 1, 9)) t(k, g, v)"
+            )
             each.execute(f"CREATE TABLE p AS FROM (VALUES {prices}) t(k, price) WHERE {kept_rows}")
         for sql in (any_query(rng) for _ in range(250)):
             if names := kept(sql, are_lookups):
-                query = f"SELECT {'' if are_lookups else 'DISTINCT'} {names.replace(' ', ', ')} FROM ({sql}) ORDER BY ALL"
+                select = "SELECT" if are_lookups else "SELECT DISTINCT"
+                query = f"{select} {names.replace(' ', ', ')} FROM ({sql}) ORDER BY ALL"
                 assert without.sql(query).fetchall() == whole.sql(query).fetchall(), sql
                 compared += 1
     assert compared > 25

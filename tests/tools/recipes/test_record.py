@@ -1,4 +1,6 @@
+import re
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -114,3 +116,15 @@ async def test_a_page_that_only_a_search_allows_is_replayed(
     site.routes["/search"] = {"results": [{"title": "Other", "url": f"{url}/0"}]}
     again = await desk.call("run_recipe", name=saved["report"])
     assert (desk.text(again), again["sources_used"], again["sources_total"]) == ("—", 0, 1)
+
+
+async def test_a_figure_that_only_gained_its_unit_since_an_earlier_release_is_no_change(desk):
+    query = "SELECT nation, total AS total_usd FROM orders WHERE id < 4 AND year = 2026"
+    saved = await desk.save("{{table @s}}", s=await desk.sql(query))
+    recipe = Path(saved["files"]["recipe"])
+    written = recipe.read_text(encoding="utf-8")
+    assert '"$123.15"' in written
+    recipe.write_text(re.sub("#[0-9a-f]{8}", "#00000000", written.replace("$", "")), encoding="utf-8")
+    desk.change("UPDATE orders SET total = 123.16 WHERE id = 2")
+    changed = (await desk.call("run_recipe", name=saved["report"]))["changed"]
+    assert [(each["old"], each["new"]) for each in changed] == [("123.15", "$123.16")]

@@ -1,8 +1,10 @@
 from datetime import date
 
+import pyarrow as pa
 import pytest
 
-from tests.support.months import LAST_MONTH, REVENUE, in_words, month, monthly_desk
+from tests.support.months import DEFINITIONS, LAST_MONTH, REVENUE, in_words, month, monthly_desk
+from tests.support.warehouse import loaded
 from tools.core.problem import Problem
 from tools.recipes.params import values_for
 from tools.recipes.recipe import Recipe
@@ -136,7 +138,6 @@ async def test_the_same_for_another_month_and_country_is_one_call(desk):
     desk.site.routes["/visits"] = lambda request: [{"asked": " ".join(request.query.values())}]
     saved = await desk.save(
         f"## {in_words(1)}\n\nBrazil sold {{{{@now.revenue}}}}, against {{{{@before.revenue}}}}. "
-        "That was {{period @before start end}}. "
         "By definition: {{@defined.revenue[market=Brazil]}}. {{table @visits}}",
         title=f"Brazil, {in_words(1)}",
         now=await sales(desk),
@@ -169,10 +170,7 @@ async def test_the_same_for_another_month_and_country_is_one_call(desk):
         "run_recipe", name=saved["report"], params={"period": str(month(4)), "market": "Japan"}
     )
     assert desk.report(again).title == f"Japan, {in_words(4)}"
-    assert (
-        f"{in_words(4)}\nJapan sold 504, against 505. That was {in_words(5)}. By definition: 504."
-        in desk.text(again)
-    )
+    assert f"{in_words(4)}\nJapan sold 504, against 505. By definition: 504." in desk.text(again)
     assert f"Japan {month(4).start}" in again["text"]
     assert (again["period"], again.get("held_back"), again.get("changed")) == (str(month(4)), None, None)
 
@@ -198,7 +196,7 @@ async def test_words_that_do_not_follow_are_pointed_out_and_hold_the_run_back(de
         )
 
 
-@pytest.mark.parametrize("days", [">= :start", "BETWEEN :start AND :end AND day > date('now', '-90 days')"])
+@pytest.mark.parametrize("days", [">= :start", "BETWEEN :start AND :end AND day > date('now', '-900 days')"])
 async def test_a_query_that_goes_by_today_is_pointed_out_for_an_earlier_period(desk, days):
     since = await sales(desk, query=REVENUE.replace("BETWEEN :start AND :end", days))
     saved = await desk.save("{{@s.revenue}}", s=since)
@@ -215,6 +213,16 @@ async def test_an_author_who_names_a_parameter_is_not_second_guessed(desk):
     assert desk.text(again) == "Japan: 501, in reais as in Brazil."
 
 
+async def test_a_period_named_by_its_parameters_follows_them_under_their_new_names(desk):
+    now, before = (
+        await sales(desk),
+        await sales(desk, start="start of 2 months ago", end="end of 2 months ago"),
+    )
+    saved = await desk.save("{{period @a}}, {{period @b start end}}", title=in_words(1), a=now, b=before)
+    again = await desk.call("run_recipe", name=saved["report"], params={"period": str(month(4))})
+    assert (desk.report(again).title, desk.text(again)) == (in_words(4), f"{in_words(4)}, {in_words(5)}")
+
+
 async def test_chinese_labels_follow_too(desk):
     then, now = (f"{month(ago).start.year}年{month(ago).start.month}月" for ago in (4, 1))
     saved = await desk.save(
@@ -222,3 +230,28 @@ async def test_chinese_labels_follow_too(desk):
     )
     again = await desk.call("run_recipe", name=saved["report"], params={"period": then})
     assert (desk.report(again).title, desk.text(again)) == (f"{then}销售月报", f"{then}的收入为 104 元。")
+
+
+@pytest.mark.parametrize("engine", ["postgresql", "mysql", "duckdb", "files"])
+async def test_a_metrics_condition_and_a_querys_dates_are_bound_on_each_engine(
+    open_service, request, tmp_path, engine
+):
+    days = [date(2026, 9, 5), date(2026, 10, 5), date(2026, 10, 31)]
+    table = pa.table(
+        {"market": ["Brazil", "100% d'Ivoire", "100% d'Ivoire"], "total": [1, 20, 300], "day": days}
+    )
+    (tmp_path / "books.toml").write_text(DEFINITIONS, encoding="utf-8")
+    source = loaded(engine, request, tmp_path, {"sales": table})
+    service = open_service(f"[sources.shop]\ndefinitions = 'books.toml'\n{source}")
+    asked = {"metrics": ["revenue"], "where": "market IN ('Brazil')", "period": "2026-09"}
+    params = {"market": "Brazil", "start": "2026-09-01", "end": "2026-09-30"}
+    replies = [
+        await service.call("query_metrics", asked),
+        await service.call("sql_query", {"query": REVENUE, "params": params}),
+    ]
+    markdown = " and ".join(f"{{{{{each['result']}.revenue}}}}" for each in replies)
+    saved = await service.call("save_report", {"title": "Sales", "markdown": markdown})
+    given = {"period": "2026-10", "market": table["market"][1].as_py()}
+    assert (await service.call("run_recipe", {"name": saved["report"], "params": given}))["text"].endswith(
+        "320 and 320"
+    )
