@@ -63,6 +63,8 @@ def _between(first: Day, last: Day) -> Period | None:
     (start, lower), (end, upper) = first, last
     if (lower and not lower & {">", ">="}) or (upper and not upper & {"<", "<="}):
         return None
+    if upper & {">", ">="}:  # it also begins the days that these are compared with
+        return None
     if lower == {">"} and (start + _DAY).day == 1:
         start += _DAY
     is_whole = start.day == end.day == 1 or start.weekday() == end.weekday() == 0

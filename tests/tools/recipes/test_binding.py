@@ -109,6 +109,7 @@ async def test_the_cache_serves_only_days_that_are_over(open_service, site, tmp_
         ("d = :a", "2026-10-07", "2026-10-07", None),
         ("date_trunc('month', d) = :a", "2026-10-01", None, None),
         ("d >= :a", "2026-10-07", None, None),
+        ("FILTER (d < :b), FILTER (d >= :b) WHERE d >= :a", "2026-07-06 2026-10-04", None, None),
         ("born < :a AND joined < :b", "2000-01-01 2026-01-01", None, None),
         (
             "d >= :a AND d < :c AND (d < :b OR d >= :b)",
