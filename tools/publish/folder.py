@@ -6,7 +6,6 @@ import re
 import secrets
 import shutil
 import sys
-import time
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -121,7 +120,6 @@ def _writing(folder: Path) -> Iterator[None]:
 def _draft(reports: Path, report: Report) -> Iterator[tuple[Path, str]]:
     """A hidden folder and the name it will take. Making it reserves the name against other writers."""
     reports.mkdir(parents=True, exist_ok=True)
-    _remove_abandoned(reports)
     while True:
         name = _new_name(report)
         draft = reports / f".{name}.draft"
@@ -131,17 +129,18 @@ def _draft(reports: Path, report: Report) -> Iterator[tuple[Path, str]]:
             continue
         try:
             if not (reports / name).exists():
+                _remove_abandoned(reports, draft.stat().st_mtime)
                 yield draft, name
                 return
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
 
-def _remove_abandoned(reports: Path) -> None:
-    """Drafts of killed processes."""
+def _remove_abandoned(reports: Path, now: float) -> None:
+    """Drafts of killed processes. `now` is by the disk's clock, which may be behind ours."""
     for draft in reports.glob(".????-??-??-*-????.draft"):
         with suppress(OSError):  # its writer may have finished since it was listed
-            if time.time() - draft.stat().st_mtime > _ABANDONED_AFTER_S:
+            if now - draft.stat().st_mtime > _ABANDONED_AFTER_S:
                 shutil.rmtree(draft)
 
 
