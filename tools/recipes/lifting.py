@@ -36,13 +36,13 @@ class Lifter:
     def name_the_period(self, origins: Iterable[Origin]) -> None:
         """A report is about the period that began last, and about one that is over before one that is not."""
         asked = [
-            (period.end < day, period.start, text, period)
+            (period.end < day, period.start, day - period.end, text, period)
             for origin in origins
             for key in self._having(origin, Role.PERIOD)
             if (text := origin.arguments.get(key)) and (period := read_period(text, day := self._day(origin)))
         ]
-        if asked:
-            *_, text, period = max(asked, key=lambda each: each[:2])
+        if asked and PERIOD not in self.params:
+            *_, text, period = max(asked, key=lambda each: each[:3])
             self._named(PERIOD, Param(type="period", default=text), str(period))
 
     def arguments(self, origin: Origin) -> tuple[dict[str, Any], dict[str, str]]:

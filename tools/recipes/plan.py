@@ -11,6 +11,7 @@ from tools.recipes.lifting import Lifter
 from tools.recipes.params import Param
 from tools.recipes.recipe import Step, as_keys
 from tools.report.appendix import name_for, origins_behind
+from tools.report.grammar.references import results_named
 from tools.report.privacy import without_secrets
 from tools.results.result import Origin, Result
 from tools.results.thread import Entry
@@ -27,9 +28,14 @@ class Plan:
     """
 
     def __init__(
-        self, call: Call, results: Sequence[Result], base: Earlier | None, entries: Sequence[Entry] = ()
+        self,
+        call: Call,
+        results: Sequence[Result],
+        base: Earlier | None,
+        entries: Sequence[Entry] = (),
+        title: str = "",
     ) -> None:
-        """`entries` say which results were read from reports."""
+        """`entries` say which results were read from reports. A period that `title` names is the report's."""
         self._call, self._open = call, cache(partial(Earlier, call))
         self._origins = origins_behind(results)
         self._held_by = {
@@ -47,7 +53,9 @@ class Plan:
         self._lifter = Lifter(
             call.tools, call.config.timezone, base.recipe.params if base else {}, base.values if base else {}
         )
-        self._lifter.name_the_period(self._new.values())
+        titled = origins_behind([each for each in results if each.handle in results_named(title)])
+        for origins in ([self._new[handle] for handle in titled if handle in self._new], self._new.values()):
+            self._lifter.name_the_period(origins)
         by_time = sorted(self._new.items(), key=lambda each: each[1].time)
         self._lifted = {handle: self._lifter.arguments(origin) for handle, origin in by_time}
         self.names: dict[str, str] = {}

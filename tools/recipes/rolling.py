@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Any
 
-from tools.core.dates import in_english, moved, read_date
+from tools.core.dates import in_english, moved, read_date, start_of
 from tools.core.period import UNITS, Period, read_period
 from tools.core.problem import Problem
 from tools.recipes.arguments import asked_by, params_used
@@ -61,16 +61,15 @@ def period_of(recipe: Recipe, values: Mapping[str, Value], like: Period | None =
         if param.kind == "period" and name in values:
             return read_period(str(values[name]), date.min)
     dates = {name: value for name, value in values.items() if isinstance(value, date)}
-    asked = [
-        ({name: dates[name] for name in params_used(step, dates)}, asked_by(step)) for step in recipe.steps
-    ]
-    marked = [period for own, text in asked if (period := marked_out(own, text)[0])]
-    if marked:
-        return max(marked, key=lambda p: (bool(like and p.length == like.length), bool(p.unit), p.start))
+    if marked := _marked(recipe, dates):
+        return max(
+            marked,
+            key=lambda p: (bool(like and p.length == like.length), bool(p.unit), p.start, date.max - p.end),
+        )
     last_two = sorted(set(dates.values()))[-2:]
     if len(last_two) == 2:
         latest = {name: day for name, day in dates.items() if day in last_two}
-        period = marked_out(latest, " ".join(text for _, text in asked))[0]
+        period = marked_out(latest, " ".join(map(asked_by, recipe.steps)))[0]
         return period if period and period.unit else None
     for name, day in dates.items():
         written = in_english(recipe.params[name].written)
@@ -78,6 +77,15 @@ def period_of(recipe: Recipe, values: Mapping[str, Value], like: Period | None =
         if day in ((period := Period.of(unit, day)).start, period.end):
             return period
     return None
+
+
+def _marked(recipe: Recipe, values: Mapping[str, Value]) -> list[Period]:
+    """The period of each step whose dates mark one out."""
+    found = (
+        marked_out({name: values[name] for name in params_used(step, values)}, asked_by(step))[0]
+        for step in recipe.steps
+    )
+    return [period for period in found if period]
 
 
 def _defaults(recipe: Recipe, today: date) -> dict[str, Value]:
@@ -110,22 +118,36 @@ def _moved(recipe: Recipe, old: Period, asked: str, today: date) -> dict[str, st
             f"The recipe's one date stands for a {old.unit}, and {new} is not one.",
             f"Give a {old.unit}, or the date itself: {', '.join(defaults)}.",
         )
-    then = _day_when(old, new, today)
+    then = new.end if old.start <= today <= old.end else _shifted(today, old, new)
     as_then = _defaults(recipe, then)
     # Whether the recipe would have asked for just that period, had it been run on that day.
     is_alike = period_of(recipe, as_then, new) == new
     edges = dict(zip(_edges(old), _edges(new), strict=True))
+    for span in _marked(recipe, defaults):
+        if other := _alongside(span, old, new):
+            edges = dict(zip(_edges(span)[-3:], _edges(other)[-3:], strict=True)) | edges
     texts = {}
     for name, value in defaults.items():
         param = recipe.params[name]
-        span = Period(value, value) if isinstance(value, date) else read_period(str(value), today)
-        if param.is_relative and (is_alike or not {span.start, span.end} <= edges.keys()):
-            texts[name] = str(as_then[name])
-        elif isinstance(value, date):
-            texts[name] = str(edges.get(value, value))
+        if isinstance(value, date):
+            is_reread = param.is_relative and (is_alike or value not in edges)
+            day = _edge_around(param, value, old, new) or (
+                as_then[name] if is_reread else edges.get(value, value)
+            )
+            texts[name] = str(day)
+            continue
+        span, reread = (read_period(str(each), today) for each in (value, as_then[name]))
+        is_matched = {span.start, span.end} <= edges.keys() and span.length == old.length
+        if (
+            param.is_relative
+            and (is_alike or not is_matched)
+            and (_holds(reread, new) or not _holds(span, old))
+        ):
+            texts[name] = str(reread)
+        elif is_matched:
+            texts[name] = str(Period(edges[span.start], edges[span.end]))
         else:
-            start, end = edges.get(span.start, span.start), edges.get(span.end, span.end)
-            texts[name] = str(Period(start, end) if start <= end else span)
+            texts[name] = str(_alongside(span, old, new) or span)
     texts = {name: text for name, text in texts.items() if text != recipe.params[name].written}
     if new.unit == old.unit:  # such as '2026-12', for a column of months
         spelt = [
@@ -137,18 +159,46 @@ def _moved(recipe: Recipe, old: Period, asked: str, today: date) -> dict[str, st
     return _kept_relative(recipe, texts, asked, today) or texts
 
 
+def _holds(outer: Period, inner: Period) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end
+
+
+def _alongside(span: Period, old: Period, new: Period) -> Period | None:
+    """What stands to `new` as `span` does to `old`, where one holds the other: a trend, or a detail."""
+    if span == old or not (_holds(span, old) or _holds(old, span)):
+        return None
+    if _holds(span, old) and span.unit:
+        return Period(start_of(span.unit, new.start), Period.of(span.unit, new.end).end)
+    if span.end == old.end and span.start == start_of("year", old.start):
+        return Period(start_of("year", new.start), new.end)
+    start, after = (_shifted(day, old, new) for day in (span.start, span.end + _DAY))
+    return Period(start, after - _DAY)
+
+
+def _edge_around(param: Param, day: date, old: Period, new: Period) -> date | None:
+    """In a report on December, "start of last year" is that of the report's own year, whichever that is."""
+    for unit in ("year", "quarter"):
+        if (
+            unit in in_english(param.written)
+            and old.unit != unit
+            and _holds(around := Period.of(unit, old.start), old)
+        ):
+            return {around.start: start_of(unit, new.start), around.end: Period.of(unit, new.end).end}.get(
+                day
+            )
+    return None
+
+
 def _is_relative(period: str) -> bool:
     return Param(type="period", default=period).is_relative
 
 
-def _day_when(old: Period, new: Period, today: date) -> date:
-    """The day that stands to `new` as today does to `old`."""
-    if old.start <= today <= old.end:
-        return new.end
+def _shifted(day: date, old: Period, new: Period) -> date:
+    """By as much as `new` ends after `old`: in months, where both end with one."""
     after, later = old.end + _DAY, new.end + _DAY
     if after.day == later.day == 1:
-        return moved(today, (later.year - after.year) * 12 + later.month - after.month, "month")
-    return today + (later - after)
+        return moved(day, (later.year - after.year) * 12 + later.month - after.month, "month")
+    return day + (later - after)
 
 
 def _edges(period: Period) -> list[date]:

@@ -64,7 +64,7 @@ def _save(
 ) -> Reply:
     call.workspace.require_room_for_a_report()
     prepare(text[1], formats)
-    gathered, plan = _gathered(call, " ".join(text), set_aside, revised)
+    gathered, plan = _gathered(call, text, set_aside, revised)
     resolved = resolve(*text, gathered, call.config.timezone, plan.values)
     _refuse_new_faults(resolved, plan.base)
     for_replays, followed, labels = _following(call, text, resolved, gathered, plan)
@@ -102,14 +102,16 @@ def _save(
 
 
 def _gathered(
-    call: Call, text: str, set_aside: Sequence[str], revised: Earlier | None
+    call: Call, text: Text, set_aside: Sequence[str], revised: Earlier | None
 ) -> tuple[Gathered, Plan]:
     sources = call.source_names()
     old = revised.evidence if revised else {}
-    named = list(Gathered(call.store, call.tools, [], [], sources).still_stored(sorted(results_named(text))))
+    named = list(
+        Gathered(call.store, call.tools, [], [], sources).still_stored(sorted(results_named(" ".join(text))))
+    )
     # The work on an old report is over: going back to it would take in every chat since.
     entries = call.thread.work(origins_behind(named).keys() - old.keys())
-    plan = Plan(call, named, revised, entries)
+    plan = Plan(call, named, revised, entries, text[0])
     # What has failed since is no gap in a report that draws on nothing new.
     entries = [each for each in entries if plan.asks_anew or not (revised and each.source)]
     since = [each for each in entries if not revised or each.time > revised.saved.created]
@@ -119,7 +121,7 @@ def _gathered(
         if entry.source in sources
     ]
     gathered = Gathered(call.store, call.tools, entries, failures, sources)
-    gathered = _continuing(gathered, plan, plan.base, text) if plan.base else gathered
+    gathered = _continuing(gathered, plan, plan.base, " ".join(text)) if plan.base else gathered
     gathered.failures = [replace(f, state="set_aside") if f.id in set_aside else f for f in gathered.failures]
     return gathered, plan
 

@@ -73,13 +73,48 @@ def run_for(params, given):
         ),
         ({"month": "last month"}, "2026-10", "2026-10-01"),
         ({"day": "end of last month"}, "2026-09", "2026-09-30"),
-        ({"since": "start of last year", **LAST_MONTH}, "2026-10", "2025-01-01 2026-10-01 2026-10-31"),
+        ({"since": "start of last year", **LAST_MONTH}, "2026-10", "2026-01-01 2026-10-01 2026-10-31"),
         ({"period": "last month"}, "2026-10", "2026-10-01"),
         ({"day": "yesterday"}, "2026-10-07", "2026-10-07"),
     ],
 )
 def test_one_period_moves_every_date_that_goes_with_it(params, period, values):
     assert run_for(params, {"period": period}) == values
+
+
+@pytest.mark.parametrize(
+    ("own", "other", "period", "moved"),
+    [
+        ("2025-11", "2025", "2024-03", "2024"),
+        ("2025-11", "2025-Q4", "2024-03", "2024-Q1"),
+        ("2025-11", "2025-01..2025-11", "2024-05", "2024-01-01..2024-05-31"),
+        ("2025-11", "2025-06..2025-11", "2024-03", "2023-10-01..2024-03-31"),
+        ("2025-11", "2025-10", "2024-Q2", "2024-Q1"),
+        ("2025-11", "2019", "2024-03", "2019"),
+        ("2025", "2025-12", "2023", "2023-12"),
+        ("last month", "last year", "2026-10", "2026"),
+        ("last month", "last 6 months", "2026-Q1", "2025-10-01..2026-03-31"),
+        ("2026-12", "last 12 months", "2024-03", "2023-04-01..2024-03-31"),
+    ],
+)
+def test_a_period_that_holds_the_reports_own_or_lies_in_it_keeps_its_place(own, other, period, moved):
+    params = {"period": PERIOD | {"default": own}, "other": PERIOD | {"default": other}}
+    assert run_for(params, {"period": period}) == f"{period} {moved}"
+
+
+def test_the_fixed_dates_of_a_trend_move_with_its_last_month():
+    params = {"period": PERIOD | {"default": "2025-11"}, "since": "2025-06-01", "until": "2025-12-01"}
+    assert run_for(params, {"period": "2024-03"}) == "2024-03 2023-10-01 2024-04-01"
+
+
+async def test_the_period_in_the_title_is_the_reports_own(desk):
+    year, last = [
+        await desk.handle("query_metrics", metrics=["revenue"], period=period)
+        for period in ("last 12 months", "last month")
+    ]
+    text = f"{{{{{year}.revenue}}}} {{{{{last}.revenue}}}}"
+    for title, own in (("Review", "last month"), (f"{{{{period {year}}}}}", "last 12 months")):
+        assert (await desk.save(text, title=title))["params"]["period"] == own
 
 
 def test_of_a_month_and_its_trend_the_one_as_long_as_the_new_period_is_meant():
