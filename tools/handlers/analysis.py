@@ -16,7 +16,7 @@ from tools.runtime.tool import ComparisonText, Condition, Handle, PeriodText, to
 from tools.sql.probe import Probe
 
 if TYPE_CHECKING:
-    from tools.analysis.change import Check
+    from tools.analysis.change.rows import Check
     from tools.definitions.graph import Graph
 
 _FORMS = (
@@ -33,9 +33,9 @@ def _each_argument(arguments: Mapping[str, Any]) -> str:
 
 @tool(
     "Explain a change",
-    "Slices behind a change: of a metric, or of source (a handle) from column before to after (or a/b).",
+    "Why a metric changed, or a source handle's columns.",
     offered=with_any_source,
-    preload=("tools.analysis.stored",),
+    preload=("tools.analysis.change.stored",),
     worded=_each_argument,
 )
 async def explain_change(
@@ -50,7 +50,7 @@ async def explain_change(
     after: str | None = None,
 ) -> Reply:
     if source and HANDLE.fullmatch(source) and source not in call.source_names():
-        from tools.analysis.stored import explain_result
+        from tools.analysis.change.stored import explain_result
 
         if metric or period or compare or where:
             raise Problem.bad_request("A handle takes only by, before and after.", _FORMS)
@@ -59,7 +59,7 @@ async def explain_change(
     if not (metric and period) or before or after:
         raise Problem.bad_request("explain_change needs a metric and a period, or else a handle.", _FORMS)
 
-    from tools.analysis.metric import MetricChange
+    from tools.analysis.change.metric import MetricChange
     from tools.definitions.question import question_of
 
     database = await source_defining(call, [metric], source)
@@ -75,6 +75,20 @@ async def explain_change(
         return await context.blocking(lambda: change.rows(Probe(database, context), call.params))
 
     return await call.gather(database, fetch, sql=change.query.statement.sql)
+
+
+@tool(
+    "Match rows",
+    "Join two handles by fuzzy name.",
+    offered=with_any_source,
+    worded=_each_argument,
+)
+async def match_rows(call: Call, left: Handle, right: Handle, left_column: str, right_column: str) -> Reply:
+    from tools.analysis.matching.rows import matched
+
+    one, other = call.store.get(left), call.store.get(right)
+    parents = [one] if left == right else [one, other]
+    return await _over_results(call, parents, partial(matched, one, other, left_column, right_column))
 
 
 async def _over_results(call: Call, parents: list[Result], work: Callable[["Check"], Rows]) -> Reply:

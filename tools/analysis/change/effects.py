@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tools.analysis.cube import Floats, Places
+from tools.analysis.change.cube import Floats, Places
 
 
 @dataclass(frozen=True)

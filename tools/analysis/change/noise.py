@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tools.analysis.cube import Floats, Places
+from tools.analysis.change.cube import Floats, Places
 
 TINY = 1e-10
 """Of the whole, which is scaled to 1. Less than this is taken for rounding."""

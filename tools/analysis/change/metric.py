@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from tools.analysis.change import explained, figure_meanings, require_few
-from tools.analysis.measure import Amounts, Measure, numeric
-from tools.analysis.parts import Parts, parts_of
+from tools.analysis.change.measure import Amounts, Measure, numeric
+from tools.analysis.change.parts import Parts, parts_of
+from tools.analysis.change.rows import explained, figure_meanings, require_few
 from tools.core.compact import compact
 from tools.core.meaning import Meaning
 from tools.core.problem import Problem
@@ -95,7 +95,7 @@ class MetricChange:
         self.query.describe(rows, context.timezone)
         rows.meanings = {names[name]: meaning for name, meaning in rows.meanings.items()}
         rows.meanings |= figure_meanings(measure, replace(self.meaning, role="before"), self.meaning)
-        rows.doubts = [
+        rows.doubts += [
             replace(each, columns=None, row=()) for each in (*doubts, *source.doubts) if not each.until
         ]
         rows.notes += [*self.notes, *source.notes]

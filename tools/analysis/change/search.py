@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from tools.analysis.cube import Cube, Floats, Mask, Places
-from tools.analysis.noise import TINY, Contrast, Noise
+from tools.analysis.change.cube import Cube, Floats, Mask, Places
+from tools.analysis.change.noise import TINY, Contrast, Noise
 
 MOST_SLICES = 8
 

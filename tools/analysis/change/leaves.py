@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tools.analysis.cube import FREE, Codes, Floats, Places
+from tools.analysis.change.cube import FREE, Codes, Floats, Places
 from tools.results.values import cells
 
 

@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from tools.analysis.cube import Cube, Floats, Places
-from tools.analysis.effects import Weighed, mix_and_rate, volume_price_and_mix
-from tools.analysis.leaves import Dimension, Leaves
-from tools.analysis.measure import Measure
-from tools.analysis.search import MOST_SLICES, standouts
-from tools.analysis.words import NULL, REST, Slice, slice_words, value_words
+from tools.analysis.change.cube import Cube, Floats, Places
+from tools.analysis.change.effects import Weighed, mix_and_rate, volume_price_and_mix
+from tools.analysis.change.leaves import Dimension, Leaves
+from tools.analysis.change.measure import Measure
+from tools.analysis.change.search import MOST_SLICES, standouts
+from tools.analysis.change.words import NULL, REST, Slice, slice_words, value_words
+from tools.core.doubt import Doubt
 from tools.core.meaning import Meaning
 from tools.core.names import distinct
 from tools.core.problem import Problem
@@ -87,6 +88,12 @@ def explained(
         f"Not searched, as hardly any values occur in both periods: {', '.join(passing)}." if passing else "",
     ]
     rows = Rows([table], notes=list(filter(None, notes)), fields={"overall": whole})
+    if measure.kind == "ratio" and found:
+        note = "Each row's ratio cannot be added up or averaged. Add up contribution, or weigh by the shares."
+        rows.doubts = [
+            Doubt("not_additive", note, subject=name, columns=(name,), until="summed")
+            for name in ("before", "after", "change")
+        ]
     return rows, dict(zip(by, names, strict=True))
 
 

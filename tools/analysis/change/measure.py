@@ -1,5 +1,6 @@
 """What changed: a sum, a ratio of two sums, or a quantity times a price."""
 
+import re
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from typing import Literal
@@ -8,12 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tools.analysis.cube import Floats, Places
+from tools.analysis.change.cube import Floats, Places
 from tools.core.problem import Problem
 
 Kind = Literal["sum", "ratio", "product"]
 Number = int | float | Decimal
 
+PRICE = re.compile(r"price|cost|单价|价格", re.I)
+"""Tells a product's price from its quantity, by name."""
 _DIGITS = 38
 
 

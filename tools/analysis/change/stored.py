@@ -6,16 +6,18 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from tools.analysis.additive import faults
-from tools.analysis.change import MOST_DIMENSIONS, Check, explained, figure_meanings
+from tools.analysis.change.additive import faults
+from tools.analysis.change.measure import PRICE, Amounts, Kind, Measure, numeric
+from tools.analysis.change.rows import MOST_DIMENSIONS, Check, explained, figure_meanings
 from tools.analysis.columns import column_named, read_column, text_columns
 from tools.analysis.inherit import added_up
-from tools.analysis.measure import Amounts, Kind, Measure, numeric
 from tools.core.doubt import Doubt
 from tools.core.meaning import Meaning
 from tools.core.problem import Problem
 from tools.core.rows import Rows
 from tools.results.result import Result
+
+MOST_ROWS = 5_000_000
 
 _FORMS = 'Give before and after as a column each, as "refunds/orders", or as "quantity*price".'
 _SIGNS: dict[str, Kind] = {"/": "ratio", "*": "product"}
@@ -36,6 +38,11 @@ class _Term:
 def explain_result(
     result: Result, by: Sequence[str], before: str | None, after: str | None, check: Check
 ) -> Rows:
+    if result.origin.count > MOST_ROWS:
+        raise Problem.refused(
+            f"explain_change takes up to {MOST_ROWS:,} rows.",
+            "Add them up by its dimensions with sql_query first.",
+        )
     notes = []
     if not before or not after:
         before, after = _only_pair(result, before, after)
@@ -43,6 +50,8 @@ def explain_result(
     then, now = _term(result, before), _term(result, after)
     if then.kind != now.kind:
         raise Problem.bad_request("before and after are not of the same form.", _FORMS)
+    if now.kind == "product":
+        notes.append(f"{now.columns[0]} is taken for the quantity.")
     figures, summed = [*then.columns, *now.columns], [*then.summed, *now.summed]
     doubts = [doubt for name in dict.fromkeys(summed) for doubt in _adding_doubts(result, name)]
     by = list(dict.fromkeys(column_named(result, name) for name in by)) or _usual_dimensions(result, figures)
@@ -50,7 +59,7 @@ def explain_result(
     measure = _measure(result, then, now)
     rows, names = explained(measure, by, lambda name: read_column(result, name), check)
     rows.notes += notes
-    rows.doubts = [*added_up(result, [*by, *figures], summed), *doubts]
+    rows.doubts += [*added_up(result, [*by, *figures], summed), *doubts]
     known = result.origin.meanings
     rows.meanings = {names[name]: known[name] for name in by if name in known}
     rows.meanings |= figure_meanings(measure, _meaning(result, then), _meaning(result, now))
@@ -87,6 +96,8 @@ def _term(result: Result, text: str) -> _Term:
     for sign, *names in sorted(
         splits, key=lambda split: not known >= {name.casefold() for name in split[1:]}
     ):
+        if sign == "*":
+            names.sort(key=lambda name: bool(PRICE.search(name)))
         return _Term(_SIGNS[sign], tuple(column_named(result, name) for name in names))
     return _Term("sum", (column_named(result, text),))
 

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
-from tools.analysis.measure import Kind
+from tools.analysis.change.measure import PRICE, Kind
 from tools.definitions.formula import Aggregate, Formula, aggregate_of
 from tools.definitions.graph import Graph
 
 _QUANTITY = re.compile(
     r"quantit|qty|units|volume|count(?!r)(?<!discount)|hours|seats|nights|数量|销量|件数", re.I
 )
-_PRICE = re.compile(r"price|cost|单价|价格", re.I)
 
 _Fraction = tuple[exp.Expr, exp.Expr | None]
 
@@ -52,7 +51,7 @@ def _quantity(term: exp.Expr) -> exp.Expr | None:
     """Of a product's columns, the one that is named as a quantity, or else the one beside a price."""
     factors = term.unnest().flatten() if isinstance(term.unnest(), exp.Mul) else ()
     columns = [each for each in factors if each.find(exp.Column)]
-    others = [each for each in columns if not _PRICE.search(each.sql())]
+    others = [each for each in columns if not PRICE.search(each.sql())]
     plain = [each for each in others if isinstance(each, exp.Column)]
     named = [each for each in plain if _QUANTITY.search(each.name)]
     found = named or (plain if len(others) < len(columns) else [])
