@@ -1,6 +1,6 @@
 """Every tool, its declaration and handler together. Importing one must be quick: hosts wait for the list."""
 
-from tools.handlers.analysis import explain_change
+from tools.handlers.analysis import explain_change, match_rows
 from tools.handlers.metrics import query_metrics
 from tools.handlers.other_servers import call_source
 from tools.handlers.remember import remember
@@ -19,7 +19,7 @@ INSTRUCTIONS = (
 )
 
 _IN_ORDER = (
-    *(list_tables, get_schema, verify_query, sql_query, query_metrics, explain_change, remember),
+    *(list_tables, get_schema, verify_query, sql_query, query_metrics, explain_change, match_rows, remember),
     *(http_api, call_source, web_page, web_search, search_text, find_themes),
     *(save_report, read_report, run_recipe, send_report, schedule_report),
 )
