@@ -83,7 +83,7 @@ class Ledger:
     def _editing(self) -> Iterator[Record]:
         """No other thread or process edits it meanwhile."""
         private_folder(self.path.parent)
-        with FileLock(self.path.parent / "lock", timeout=10):
+        with FileLock(self.path.with_suffix(".lock"), timeout=10):
             record = self.read()
             yield record
             write_atomically(self.path, record.model_dump_json(indent=1).encode())

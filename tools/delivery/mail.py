@@ -31,6 +31,7 @@ from tools.publish.saved import SavedReport
 # Not xlsx, which holds the evidence beyond what the report shows.
 _USUALLY_ATTACHED = ("html", "pdf", "docx", "pptx")
 _PORTS = {"smtp": 587, "smtps": 465}
+_PROOF_IN_A_COMMAND = 370  # a command holds 512 bytes, in base64; Microsoft's tokens are far longer
 _MAILBOX = r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w.-]+"
 _NAMED = re.compile(rf'"?([^<>"]*?)"?\s*<((?a:{_MAILBOX}))>|()((?a:{_MAILBOX}))')
 
@@ -216,7 +217,11 @@ class MailChannel(Channel):
         if token:
             proof = f"user={user or _address(self.settings.sender).addr_spec}\1auth=Bearer {token}\1\1"
             # A challenge after the proof is a refusal, whose reason comes once it has an empty answer.
-            server.auth("XOAUTH2", lambda challenge=None: "" if challenge else proof)
+            server.auth(
+                "XOAUTH2",
+                lambda challenge=None: "" if challenge else proof,
+                initial_response_ok=len(proof) <= _PROOF_IN_A_COMMAND,
+            )
         elif user:
             if server.esmtp_features.get("auth", "").split() == ["XOAUTH2"]:
                 raise Problem.unavailable(

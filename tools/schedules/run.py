@@ -67,8 +67,10 @@ def _fate_of_send(entry: Entry, runs: Runs) -> Status | None:
         return None
     sends = Ledger(entry.user_folder, runs.sending).read().sends
     own = [send for send in sends if send.confirmed_by == "schedule"]
+    if not own:
+        return None
     # A message in several parts may have failed after the first.
-    return None if not own else "unknown" if own[-1].outcome == "failed" and own[-1].done else own[-1].outcome
+    return "unknown" if own[-1].outcome == "failed" and own[-1].done else own[-1].outcome
 
 
 async def _run(entry: Entry, runs: Runs, session: Session) -> Outcome:

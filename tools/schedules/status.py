@@ -1,6 +1,7 @@
 """How schedules stand, for their owner."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 
@@ -62,7 +63,8 @@ def troubles(call: Call, most_bytes: int) -> list[str]:
             return [*notes, f"{len(found) - len(notes)} more schedules have trouble."]
         notes.append(note)
         if mark_as_told:
-            mark_as_told()
+            with suppress(OSError):  # a full disk may be the very trouble
+                mark_as_told()
     return notes
 
 

@@ -44,7 +44,8 @@ class Inbox:
         return "250 OK"
 
     async def auth_XOAUTH2(self, server, arguments):
-        if base64.b64decode(arguments[1]) == b"user=reports@example.com\1auth=Bearer granted-token\1\1":
+        proof = base64.b64decode(arguments[1]) if arguments[1:] else await server.challenge_auth("")
+        if re.fullmatch(b"user=reports@example.com\1auth=Bearer (granted-token)+\1\1", proof):
             return AuthResult(success=True)
         return AuthResult(success=False, handled=False, message="535 5.7.3 Authentication unsuccessful")
 
@@ -191,7 +192,8 @@ async def test_a_refused_password_gives_the_servers_reason_and_the_way_out(outbo
     assert "Set channels.team.oauth2" in error["hint"]
 
 
-async def test_it_signs_in_with_an_oauth_token(outbox, serve, tls, site):
+@pytest.mark.parametrize("token", ["granted-token", "granted-token" * 45], ids=["short", "long"])
+async def test_it_signs_in_with_an_oauth_token(outbox, serve, tls, site, token):
     inbox, channel = microsoft_365(serve, tls)
     channel += (
         f'oauth2 = {{ token_url = "{site.url}/token", client_id = "app", client_secret = "shh-quiet" }}\n'
@@ -199,7 +201,7 @@ async def test_it_signs_in_with_an_oauth_token(outbox, serve, tls, site):
     site.routes["/token"] = Response({"error_description": "AADSTS7000215: Invalid secret shh-quiet."}, 401)
     outbox.set_up(channel)
     assert "AADSTS7000215: Invalid secret ***. Nothing was sent" in (await outbox.send())["error"]["message"]
-    site.routes["/token"] = {"access_token": "granted-token"}
+    site.routes["/token"] = {"access_token": token}
     outbox.set_up(channel + 'username = "other@example.com"')
     assert "OAuth token: 535 5.7.3 Authentication unsuccessful" in (await outbox.send())["error"]["message"]
     outbox.set_up(channel)

@@ -84,3 +84,15 @@ async def test_a_mistake_is_refused_before_anyone_is_asked(planner, wrong):
     await planner.orders()
     reply = await planner.schedule(**{key: value.format(planner.result) for key, value in wrong.items()})
     assert (reply["error"]["kind"], planner.questions) == ("bad_request", [])
+
+
+async def test_the_chat_can_list_schedules_and_stop_one_by_its_id_later(planner):
+    await planner.orders()
+    await planner.schedule("0 9 * * MON")
+    (listed,) = (await planner.call("read_report"))["schedules"]
+    assert (listed["when"], listed["channel"]) == ("At 09:00 on Monday (0 9 * * MON)", "team")
+    planner.saved, planner.answer = listed["schedule"], None
+    await planner.schedule("off")
+    (request,) = waiting_for(planner.service, None).all()
+    assert (await decide(planner.service, request, Caller(), approved=True))["status"] == "stopped"
+    assert "schedules" not in await planner.call("read_report")

@@ -201,3 +201,25 @@ def test_a_schedule_of_format_1_still_opens_and_is_still_sealed():
     entry = read_entry(ROOT / "tests/formats/schedule-1/s_0123456789")
     assert (entry.schedule.cron, entry.schedule.seal) == ("0 9 * * MON", entry.schedule.seal_for(entry.id))
     assert (entry.runs().last.status, entry.runs().has_alerted) == ("held_back", True)
+
+
+@pytest.mark.parametrize(
+    ("kind", "answer"),
+    [
+        ("slack", b"ok"),
+        ("feishu", {"code": 0}),
+        ("teams", b"1"),
+        ("dingtalk", {"errcode": 0}),
+        ("wecom", {"errcode": 0}),
+    ],
+)
+async def test_every_chat_carries_a_notice_in_the_reports_language(planner, kind, answer):
+    planner.edit_config('[channels.me]\nkind = "webhook"', f'[channels.me]\nkind = "{kind}"')
+    planner.site.routes["/me"] = answer
+    await planner.orders("本月共有 {{@o.n}} 个订单。", title="@all 订单月报")
+    await planner.schedule()
+    planner.edit_config("Team inbox", "Everybody")
+    await planner.next_run()
+    (notice,) = planner.got("me")
+    assert "运行失败：定时报告“＠all 订单月报”" in str(notice)
+    assert ("需要重新批准" in str(notice), planner.entries()[0].runs().notify_error) == (True, "")
