@@ -176,6 +176,7 @@ WORDING: dict[Language, Wording] = {
             "anything that is in several groups counts several times.",
             "not_additive": "{subject} was added up or averaged across rows, which does not give its value "
             "for the whole.",
+            "other_definition": "{subject} is not calculated as its definition says, which is {detail}.",
             "unchecked_join": "It could not be checked whether joining its tables counts some rows twice.",
             "unmatched_filter": "Nothing matches {detail}, but {table} holds such a value spelt another way. "
             "Those rows were not recognised.",
@@ -337,6 +338,7 @@ WORDING: dict[Language, Wording] = {
             "distinct_sum": "{table} 中相等的数值只被计入一次，结果可能偏低。",
             "distinct_counts": "{subject} 为去重计数，却按分组相加，同时属于多个分组的对象会被重复计算。",
             "not_additive": "{subject} 被跨行求和或取平均，这样得不到其整体的数值。",
+            "other_definition": "{subject} 的算法与其定义（{detail}）不一致。",
             "unchecked_join": "未能核实各表关联后是否有行被重复计算。",
             "unmatched_filter": "没有数据符合 {detail}，但 {table} 中有写法不同的相近值，这些行未被识别。",
             "null_comparison": "查询与空值作了比较，这样的条件永不成立，实际结果未必为零。",
