@@ -33,20 +33,28 @@ def _url(engine, request, folder, tables):
             for name, table in tables.items():
                 connection.from_arrow(table).create(name)
         return f"duckdb:///{folder / 'data.duckdb'}"
-    schema = next(_schemas)
-    prefix = f"memory.{schema}." if engine == "trino" else ""
-    script = [each for name, table in tables.items() for each in _statements(engine, prefix + name, table)]
+    if engine == "trino":
+        return _trino_url(request, tables)
+    script = [each for name, table in tables.items() for each in _statements(engine, name, table)]
     if engine == "sqlite":
         with closing(sqlite3.connect(folder / "data.db")) as connection:
             connection.executescript(";\n".join(script))
         return f"sqlite:///{folder / 'data.db'}"
-    if engine == "trino":
-        shop = request.getfixturevalue("trino_shop")
-        for statement in [f"CREATE SCHEMA memory.{schema}", *script]:
-            shop.run(statement)
-        return shop.url.replace("/default", f"/{schema}")
     opening = ["SET time_zone = '+00:00'"] * engine.startswith("mysql")
     return request.getfixturevalue(_SERVERS[engine]).create(";\n".join(opening + script) + ";\n")
+
+
+def _trino_url(request, tables):
+    """By way of PostgreSQL, as Trino takes many seconds to plan each long INSERT."""
+    trino, postgres = (request.getfixturevalue(f"{name}_shop") for name in ("trino", "postgresql"))
+    schema = next(_schemas)
+    postgres.run(f"CREATE SCHEMA {schema}")
+    trino.run(f"CREATE SCHEMA memory.{schema}")
+    for name, table in tables.items():
+        postgres.run(";".join(_statements("postgresql", f"{schema}.{name}", table)))
+        trino.run(f"CREATE TABLE memory.{schema}.{name} AS SELECT * FROM shop.{schema}.{name}")
+    postgres.run(f"DROP SCHEMA {schema} CASCADE")
+    return trino.url.replace("/default", f"/{schema}")
 
 
 def _statements(engine, name, table):
@@ -76,10 +84,9 @@ def _type(engine, kind):
 
 def _literal(engine, cell):
     if isinstance(cell, datetime):
-        zone = {"trino": " UTC", "postgresql": "+00"}.get(engine, "") if cell.tzinfo else ""
-        return f"{'TIMESTAMP ' * (engine == 'trino')}'{cell:%Y-%m-%d %H:%M:%S}{zone}'"
+        return f"'{cell:%Y-%m-%d %H:%M:%S}{'+00' * bool(cell.tzinfo and engine == 'postgresql')}'"
     if isinstance(cell, date):
-        return f"{'DATE ' * (engine == 'trino')}'{cell}'"
+        return f"'{cell}'"
     if isinstance(cell, str):
         return "'{}'".format(cell.replace("'", "''"))
     return "NULL" if cell is None else str(cell)
