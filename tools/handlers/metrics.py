@@ -1,9 +1,9 @@
 """`query_metrics`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import anyio.to_thread
 
@@ -15,6 +15,7 @@ from tools.core.doubt import Doubt
 from tools.core.problem import Problem
 from tools.core.rows import Rows
 from tools.definitions.files import own_file
+from tools.results.result import HANDLE
 from tools.runtime.call import Call
 from tools.runtime.tool import ComparisonText, Condition, Offer, PeriodText, tool
 from tools.sources.base import SqlSource
@@ -36,6 +37,14 @@ def defined_sources(config: Config, names: Iterable[str]) -> list[str]:
     ]
 
 
+def each_argument(arguments: Mapping[str, Any]) -> str:
+    """The appendix names the results that it read, so their handles are left out."""
+    values = {
+        name: ", ".join(each) if isinstance(each, list) else str(each) for name, each in arguments.items()
+    }
+    return "\n".join(f"{name}: {each}" for name, each in values.items() if not HANDLE.fullmatch(each))
+
+
 def with_definitions(offer: Offer) -> bool:
     return bool(defined_sources(offer.config, offer.sources))
 
@@ -45,6 +54,7 @@ def with_definitions(offer: Offer) -> bool:
     "Defined metrics by dimensions; prefer it to SQL. where: SQL over dimensions. grain: day to year. "
     "period: last month, 2026-Q4, a..b. compare: previous, last year.",
     offered=with_definitions,
+    worded=each_argument,
     preload=("tools.definitions.answer",),
 )
 async def query_metrics(

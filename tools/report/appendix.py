@@ -49,6 +49,9 @@ def name_for(origin: Origin, taken: Collection[str]) -> str:
         path = urlsplit(without_secrets(arguments["url"]).replace("[", "")).path
         last = path.rstrip("/").rpartition("/")[2].partition(".")[0]
         words = [last or "page", f"table_{origin.part}" if origin.part else ""]
+    elif metrics := arguments.get("metrics") or arguments.get("metric"):
+        by = [*arguments.get("by", ()), arguments.get("grain")][0]
+        words = [f"why {metrics}"] if isinstance(metrics, str) else [metrics[0], f"by_{by}" if by else ""]
     elif origin.sql:
         table, group, alias = (pattern.search(query) for pattern in (_TABLE, _GROUP, _ALIAS))
         subject = (alias if origin.parents else table) or table or alias
@@ -114,11 +117,11 @@ def _question(
     origin: Origin, tool: Tool | None, names: Mapping[str, str], numbers: Mapping[str, int], words: Wording
 ) -> str:
     """What was asked of the source, with the values that were bound, and names in place of handles."""
-    if tool and tool.worded:
-        lines = [tool.worded(origin.arguments), origin.sql or ""]
-    elif origin.sql:
-        used = {name: value for name, value in origin.params.items() if re.search(rf":{name}\b", origin.sql)}
-        lines = [origin.sql, *(f"-- :{name} = {value!r}" for name, value in used.items())]
+    if origin.sql or (tool and tool.worded):
+        asked = tool.worded(origin.arguments).splitlines() if tool and tool.worded else []
+        used = {n: value for n, value in origin.params.items() if re.search(rf":{n}\b", origin.sql or "")}
+        lines = [f"-- {line}" for line in asked] if origin.sql else asked
+        lines += [origin.sql or "", *(f"-- :{name} = {value!r}" for name, value in used.items())]
     else:
         arguments = {name: value for name, value in origin.arguments.items() if name != "source"}
         main = str(arguments.pop(next(iter(tool.required if tool else ()), ""), origin.tool))

@@ -1,4 +1,5 @@
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -194,3 +195,19 @@ async def test_rates_may_not_be_added_up_later(defined):
     handle = (await shop.ask("margin", "revenue", by=["market"]))["result"]
     origin = await shop.sql(f"SELECT avg(margin) AS typical, sum(revenue) AS whole FROM {handle}")
     assert [(doubt.kind, doubt.columns) for doubt in origin.warnings] == [("not_additive", ("typical",))]
+
+
+async def test_a_report_prints_a_metric_in_its_unit_and_gives_its_definition_before_its_query(defined):
+    shop = defined()
+    asked = await shop.ask("revenue", by=["market"], period="2024-02", where="market = 'Japan'")
+    later = (await shop.call("sql_query", query=f"SELECT sum(revenue) AS takings FROM {asked['result']}"))[
+        "result"
+    ]
+    saved = await shop.call(
+        "save_report", title=f"{{{{period {later}}}}}", markdown=f"We took {{{{{later}.takings}}}}."
+    )
+    assert saved["text"].startswith("February 2024")
+    assert "We took $523.06." in saved["text"]
+    page = Path(saved["files"]["html"]).read_text("utf-8")
+    assert page.index("Before tax and refunds") < page.index("-- metrics: revenue")
+    assert 'name = "shop_revenue_by_market"' in Path(saved["files"]["recipe"]).read_text("utf-8")
