@@ -204,11 +204,12 @@ def _money_decimals(amounts: Sequence[Decimal], currency: str) -> int:
 
 
 def _percent_decimals(percentages: Sequence[Decimal], are_floats: bool) -> int:
-    """One; none for whole ones as a person typed them, and more for those that would show as nothing."""
-    if not percentages or not (are_floats or any(map(decimals_of, percentages))):
-        return int(are_floats)
-    held = max(decimals_of(each.normalize(_WIDE)) for each in percentages)
-    return max(1, min(held, 1 - max(percentages).adjusted()))
+    """As a person typed them; otherwise one, or more for those that would show as nothing."""
+    held = max((decimals_of(each.normalize(_WIDE)) for each in percentages), default=0)
+    if not are_floats and all(decimals_of(each) <= 2 for each in percentages):
+        return held
+
+    return max(1, min(held, 1 - max(percentages, default=Decimal(1)).adjusted()))
 
 
 def _without_noise(number: Decimal, value: float) -> Decimal:

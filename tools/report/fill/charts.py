@@ -53,9 +53,7 @@ def build_chart(ref: ChartRef, cited: Cited) -> Chart:
     line = column_named(result, ref.line) if ref.line and proposed is None else ""
     if ref.kind == "pie" and total > MAX_POINTS:
         raise BadReference(f"A pie needs every row, and there are {total}. Group them with sql_query.")
-    named = (
-        cited.kinds.label_column if ref.kind == "scatter" and cited.kinds.label_column not in (x, by) else ""
-    )
+    named = ref.label and column_named(result, ref.label)
     head = result.head(MAX_POINTS, list(dict.fromkeys(filter(None, [x, by, line, *ys, named]))))
     columns = {name: cells(head[name]) for name in head.column_names}
     places = _places(ref, cited, x, columns[x])

@@ -101,8 +101,9 @@ class Filler:
         cell, labels = value.cells[0], self.cited[value.evidence - 1].labels
         if not value.cell:
             return Measure(label=labels.metric(cell.column.name), formula=value.name), ""
-        row = dict(zip(cell.grid.columns, cell.grid.rows[cell.row], strict=True))
-        return labels.measure(cell.column.name), labels.about(cell.column.name, row)
+        row = zip(cell.grid.columns, cell.grid.rows[cell.row], strict=True)
+        keys = {name: each for name, each in row if f"{name}={exact(each)}" in cell.name}
+        return labels.measure(cell.column.name), labels.about(cell.column.name, keys)
 
     def _cite(self, name: str) -> Cited:
         result = self._gathered.named(name)
@@ -128,7 +129,10 @@ class Filler:
             raise found
         column = column_named(cited.result, ref.column)
         cited.require_filled(column)
-        return Picked(cited, column, found)
+        named = [column_named(cited.result, name) for name, _ in ref.where]
+        return Picked(
+            cited, column, found, {name: found.cells[name] for name in named if name in found.cells}
+        )
 
     def _tile(self, ref: TileRef) -> Tiles:
         now, versus = self._pick(ref.value), ref.versus
@@ -167,7 +171,7 @@ class Filler:
             value=shortened(exact(value)),
             mark=mark,
             measure=cited.labels.measure(column),
-            about=cited.labels.about(column, found.cells),
+            about=cited.labels.about(column, picked.keys),
             row=row,
             column=column,
             sign=shape.sign if shape else "",

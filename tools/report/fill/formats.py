@@ -62,7 +62,7 @@ def _check(shape: Format, column: str, kind: Kind) -> None:
 
 
 def _check_unstated(shape: Format, column: str, kinds: Kinds) -> None:
-    unit, made, largest = unit_of(column), kinds.made_as(column), kinds.largest(column)
+    unit, made, largest = unit_of(column), kinds.queries.made_as(column), kinds.largest(column)
     if shape.name == "pct":
         is_a_fraction = made == "percent" or (unit.ratio and not made and 0 < largest < 1)
         if is_a_fraction and not unit.percent and not kinds.is_replay:
@@ -75,7 +75,7 @@ def _check_unstated(shape: Format, column: str, kinds: Kinds) -> None:
 
 def _as_a_change(column: str, kinds: Kinds) -> Format:
     """A bare `change`, as a percentage or an amount."""
-    unit, made, largest = unit_of(column), kinds.made_as(column), kinds.largest(column)
+    unit, made, largest = unit_of(column), kinds.queries.made_as(column), kinds.largest(column)
     if kinds.of_column(column).is_gap:
         made = "amount"
     elif not made or (made == "amount" and (unit.percent or unit.ratio)):

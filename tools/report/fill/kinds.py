@@ -8,29 +8,25 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache, cached_property
-from itertools import pairwise, permutations
-from typing import Literal
+from itertools import permutations
 
 import pyarrow as pa
-import sqlglot
-from sqlglot import exp
-from sqlglot.errors import SqlglotError
 
 from tools.core.meaning import Meaning
 from tools.report.check.data.columns import names_a_change
 from tools.report.check.language.units import spaced, unit_of
 from tools.report.display import as_number, decimals_of, names_things
 from tools.report.fill.cells import MOST_COLUMNS
+from tools.report.fill.queries import Made, Queries
 from tools.report.gathered import Gathered
 from tools.results.result import Result
 from tools.results.values import cells
-
-Made = Literal["pct", "percent", "amount", ""]
 
 LARGEST_FRACTION = 5  # that is taken for one unasked: a growth of 500%
 CURRENCY_AT_END = re.compile(r"(?i)(?:^|[ (（])(usd|eur|gbp|cny|rmb|jpy|chf|cad|aud|inr|hkd|sgd|元)[)）]?$")
 _SAMPLE = 1000
 _MOST_METRICS = 60
+_NEAR = 30  # times as large
 _ROWS_COMPARED = 20
 _COLUMNS_COMPARED = 10
 _NO_PERCENTAGE = re.compile(r"(?i)\b(?:per|exchange|fx|hourly|daily|percentile|price)\b|汇率|频率|每")
@@ -58,6 +54,9 @@ class Kind:
         return Meaning(format=self.format).currency
 
 
+_PLAIN_GAP = Kind(is_change=True, is_gap=True)
+
+
 def kind_meant(meaning: Meaning) -> Kind:
     written = meaning.format or ("percent" if meaning.role == "growth" else "")
     return Kind(written, bool(written), meaning.role in ("change", "growth"), is_gap=meaning.role == "change")
@@ -68,7 +67,7 @@ class Kinds:
         self.result, self._gathered = result, gathered
         self.is_replay = gathered.steps is not None
         self.of_column, self.sample = cache(self._of_column), cache(self._sample)
-        self.made_as = cache(self._made_as)
+        self.queries = Queries(result.origin)
 
     def of(self, column: str, row: Mapping[str, object]) -> Kind:
         """In a table of metrics, a column that has no unit of its own takes its row's."""
@@ -80,7 +79,7 @@ class Kinds:
         return own
 
     def goes_by_row(self, column: str) -> bool:
-        return bool(self.metrics) and column in self._numeric and not self.of_column(column).format
+        return bool(self.metrics) and (column in self._levels or self.of_column(column) == _PLAIN_GAP)
 
     @cached_property
     def label_column(self) -> str:
@@ -94,6 +93,7 @@ class Kinds:
         column, origin = self.label_column, self.result.origin
         if not (column and self._numeric and 1 < origin.count <= _MOST_METRICS):
             return {}
+        selected = self.queries.labelled_rows
         known = {
             spaced(name).casefold(): meaning
             for each in origin.ancestors.values()
@@ -101,18 +101,36 @@ class Kinds:
             for name in ([own_name] if meaning.role else [own_name, meaning.label, *meaning.aliases])
         }
         meanings = {
-            label: known.get(spaced(self._selected.get(label, label)).casefold())
+            label: known.get(spaced(selected.get(label, label)).casefold())
             for label in map(str, self.sample(column))
         }
-        levels = [name for name in self._numeric if self.of_column(name) == Kind()]
+        is_named = _OF_METRICS.search(column)
+        are_known = 2 * sum(map(bool, meanings.values())) > len(meanings)
+        if not ((is_named or are_known or selected) and self._levels):
+            return {}
         kinds = {}
         for row, label in enumerate(map(str, self.sample(column))):
-            numbers = [number for name in levels if (number := as_number(self.sample(name)[row]))]
-            meaning = meanings[label]
-            written = _format_named(label, numbers, "", is_a_row=True)
+            numbers = [number for name in self._levels if (number := as_number(self.sample(name)[row]))]
+            meaning, written = meanings[label], _format_named(label, numbers, "", is_a_row=True)
             kinds[label] = kind_meant(meaning) if meaning else Kind(written, is_guessed=written == "percent")
-        is_named = _OF_METRICS.search(column) or any(meanings.values()) or self._selected
-        return kinds if is_named else {}
+        return kinds if is_named or len({kind.format for kind in kinds.values()}) > 1 else {}
+
+    @cached_property
+    def _levels(self) -> list[str]:
+        """The first column of numbers, if it has no unit, and those of its size: an actual and its target."""
+        plain = [name for name in self._numeric[:MOST_COLUMNS] if self.of_column(name) == Kind()]
+        if plain[:1] != self._numeric[:1]:
+            return []
+        numbers = {name: [*map(as_number, self.sample(name))] for name in plain}
+        return [
+            name
+            for name in plain
+            if all(
+                _NEAR > abs(a / b) > 1 / _NEAR
+                for a, b in zip(numbers[plain[0]], numbers[name], strict=True)
+                if a and b
+            )
+        ]
 
     def largest(self, column: str) -> Decimal:
         return max((abs(as_number(value) or Decimal(0)) for value in self.sample(column)), default=Decimal(0))
@@ -124,11 +142,9 @@ class Kinds:
         meaning = self.result.origin.meanings.get(column, Meaning())
         if meaning.format or meaning.role or column not in self._numeric:
             return kind_meant(meaning)
-        unit, is_change = (
-            unit_of(column),
-            names_a_change(spaced(column)) or bool(_A_GAP.search(spaced(column))),
-        )
-        if self.made_as(column) == "percent" and self._is_a_growth(column):
+        unit, words = unit_of(column), spaced(column).lower()
+        is_change = names_a_change(words) or bool(_A_GAP.search(words))
+        if self.queries.is_a_growth(column):
             return Kind("percent", is_change=True)
         if not (unit.percent or unit.ratio or is_change):
             return Kind(_format_named(column, [], ""))
@@ -136,9 +152,16 @@ class Kinds:
         made, base = self._computed_from(column)
         if made == "amount" and is_change:
             return Kind(base.format or _format_named(column, [], ""), is_change=True, is_gap=True)
-        written = made if made in ("percent", "pct") else _format_named(column, numbers, self.made_as(column))
+        written = (
+            made
+            if made in ("percent", "pct")
+            else _format_named(column, numbers, self.queries.made_as(column))
+        )
+        is_too_small_for_a_gap = 0 < self.largest(column) < 1 < self.largest(self._numeric[0]) / 100
+        if not written and words.startswith("vs ") and is_too_small_for_a_gap:
+            return Kind("percent", is_change=True, is_guessed=True)
         is_signed = is_change and (bool(made) or min(numbers, default=0) < 0)
-        is_guessed = written == "percent" and not (made or self.made_as(column))
+        is_guessed = written == "percent" and not (made or self.queries.made_as(column))
         return Kind(written, is_change=is_signed, is_guessed=is_guessed)
 
     @cached_property
@@ -167,57 +190,6 @@ class Kinds:
                     meaning = self.result.origin.meanings.get(now, Meaning())
                     return made, Kind(meaning.format or _format_named(now, [], ""))
         return "", Kind()
-
-    @cached_property
-    def _queries(self) -> list[exp.Expr]:
-        """Its own, then those behind it, latest first."""
-        trees = []
-        for origin in (self.result.origin, *reversed(self.result.origin.ancestors.values())):
-            try:
-                trees += [sqlglot.parse_one(origin.sql, dialect=origin.dialect)] if origin.sql else []
-            except (SqlglotError, RecursionError, ValueError):
-                continue
-        return trees
-
-    def _expressions(self, column: str) -> Iterator[exp.Expr]:
-        aliases = (alias for tree in self._queries for alias in tree.find_all(exp.Alias))
-        return (alias.this for alias in aliases if alias.alias.lower() == column.lower())
-
-    def _is_a_growth(self, column: str) -> bool:
-        """Whether its query computes it as a / b - 1, or (a - b) / b, whatever its name."""
-        for tree in self._expressions(column):
-            while isinstance(tree, exp.Round | exp.Paren | exp.Cast):
-                tree = tree.this
-            if isinstance(tree, exp.Sub):
-                return isinstance(tree.left.unnest(), exp.Div) and as_number(tree.right.name) == 1
-            if isinstance(tree, exp.Div) and isinstance(gap := tree.left.unnest(), exp.Sub):
-                return gap.right in list(tree.right.walk())
-        return False
-
-    def _made_as(self, column: str) -> Made:
-        """What the query that computed the column shows it to be."""
-        for alias in self._expressions(column):
-            by_100 = {type(n.parent) for n in alias.find_all(exp.Literal) if as_number(n.this) == 100}
-            if exp.Mul in by_100 and exp.Div not in by_100:
-                return "pct"
-            if alias.find(exp.Div):
-                return "percent"
-            if alias.find(exp.Sub):
-                return "amount"
-        return ""
-
-    @cached_property
-    def _selected(self) -> dict[str, str]:
-        """Of `SELECT 'Sales', revenue … UNION ALL …`: each row's label, and the column after it, if any."""
-        if "union" not in (self.result.origin.sql or "").lower() or not self._queries:
-            return {}
-        selected = {}
-        for select in self._queries[0].find_all(exp.Select):
-            parts = [each.unalias() for each in select.expressions]
-            for label, value in pairwise(parts):
-                if isinstance(select.parent, exp.Union) and label.is_string:
-                    selected[label.name] = value.name if isinstance(value, exp.Column) else label.name
-        return selected
 
 
 def _format_named(name: str, numbers: list[Decimal], made: Made, is_a_row: bool = False) -> str:

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import cache, cached_property
 
+from tools.core.compact import clipped
 from tools.core.meaning import Meaning
 from tools.core.period import Period
 from tools.report.check.language.units import spaced
-from tools.report.display import as_number, exact, names_things
+from tools.report.display import exact
 from tools.report.fill.cells import MOST_COLUMNS
 from tools.report.fill.kinds import CURRENCY_AT_END, Kinds
 from tools.report.fill.periods import in_words, periods_of
@@ -24,7 +25,7 @@ _SPELLINGS = {
     "USD EUR GBP CNY Q1 Q2 Q3 Q4".split()
 } | {"pct": "%"}
 _CHINESE = re.compile("[\u4e00-\u9fff]")
-_LONGEST_ROW_LABEL = 60
+_LONGEST_ROW_LABEL = 120
 # How explain_change writes a slice, the rest, and a null.
 _CONDITION, _REST, _NULL = re.compile(r"(^|, )([\w.]+) = (?=[^\W\d]{2})"), "…", "∅"
 
@@ -71,14 +72,9 @@ class Labels:
         if column in self._labelled:
             return self._in_language(self.meaning(column), column)
         grain = self.grain(column) if column == "period" else ""
-        # Each amount has its currency's sign, so the name can do without it.
-        bare = (
-            CURRENCY_AT_END.sub("", spaced(column)).strip() if self._kinds.of_column(column).currency else ""
-        )
-        is_a_suffix = bare and bare != spaced(column) and re.fullmatch(r"\w+", column)
-        return self._phrases.grains.get(grain) or name_in_words(
-            bare.replace(" ", "_") if is_a_suffix else column
-        )
+        label = self._phrases.grains.get(grain) or name_in_words(column)
+        currency = self._kinds.of_column(column).currency
+        return label.removesuffix(f" ({currency})")  # each amount has its sign
 
     def header(self, column: str, *, dated: bool = True) -> str:
         role, label = self.meaning(column).role, self.metric(column)
@@ -106,22 +102,19 @@ class Labels:
             undated=self.header(column, dated=False),
         )
 
-    def row(self, column: str, row: Mapping[str, object]) -> str:
-        """Which row a cell of that column is in."""
-        labels = [
-            text
-            for name, value in row.items()
-            if name != column and value is not None and (as_number(value) is None or names_things(name))
-            if len(text := self.cell(name, value, in_text=True) or exact(value)) <= _LONGEST_ROW_LABEL
-        ]
-        return printable(WORDING[self._language].comma.join(labels[:2]))
+    def row(self, keys: Mapping[str, object]) -> str:
+        """A row, by the cells that pick it. Its others are not in the report, and must not get there."""
+        labels = (self.cell(name, value, in_text=True) or exact(value) for name, value in keys.items())
+        return printable(
+            WORDING[self._language].comma.join(clipped(each, _LONGEST_ROW_LABEL) for each in labels if each)
+        )
 
-    def about(self, column: str, row: Mapping[str, object]) -> str:
+    def about(self, column: str, keys: Mapping[str, object]) -> str:
         """A cell's row and, unless its header says so, its period."""
         role = self.meaning(column).role
         is_said = role == "before" or (not role and "before" in self.family(column))
         period = "" if is_said else self.period("", short=False)
-        return WORDING[self._language].comma.join(filter(None, [self.row(column, row), period]))
+        return WORDING[self._language].comma.join(filter(None, [self.row(keys), period]))
 
     def cell(self, column: str, value: object, *, in_text: bool = False) -> str:
         """A label that does not read well as it is stored; otherwise empty."""

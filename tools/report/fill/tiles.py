@@ -20,6 +20,8 @@ class Picked:
     cited: Cited
     column: str
     found: Found
+    keys: dict[str, object]
+    """The cells by which the reference picks its row."""
 
     @property
     def value(self) -> object:
@@ -49,11 +51,12 @@ def tile_shape(ref: TileRef, now: Picked, then: Picked | None) -> Format | None:
 
 def build_tile(ref: TileRef, now: Picked, value: Run, then: Picked | None, base: Run | None) -> Tile:
     """`value` and `base` are the two cells as they are printed."""
-    labels, row = now.cited.labels, now.found.cells
+    labels = now.cited.labels
     is_a_level = not labels.meaning(now.column).role
     label = labels.metric(now.column) if is_a_level else labels.header(now.column)
-    if ref.value.where or ref.value.rank:
-        picked = labels.row(now.column, row)
+    name = now.cited.kinds.label_column  # a rank does not say which row it has found
+    ranked = {name: now.found.cells[name]} if ref.value.rank and name and name != now.column else {}
+    if picked := labels.row(now.keys | ranked):
         is_the_metric = now.cited.kinds.goes_by_row(now.column)
         label = picked if is_the_metric else now.cited.phrases.in_period.format(label=label, period=picked)
     tile = Tile(label=label, value=value)
@@ -79,10 +82,10 @@ def build_tile(ref: TileRef, now: Picked, value: Run, then: Picked | None, base:
 def _against(now: Picked, then: Picked) -> str:
     """What sets the other cell apart: its period, its column or its row."""
     labels, role = then.cited.labels, then.cited.labels.meaning(then.column).role
-    period, row = labels.period(role), labels.row(then.column, then.found.cells)
+    period, row = labels.period(role), labels.row(then.keys)
     if role == "before":
         return period or within_a_phrase(then.cited.phrases.compared[role])
-    if then.column == now.column and row and row != now.cited.labels.row(now.column, now.found.cells):
+    if then.column == now.column and row and row != now.cited.labels.row(now.keys):
         return row
     if then.column == now.column and period != now.cited.labels.period("") and period:
         return period

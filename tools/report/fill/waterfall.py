@@ -37,6 +37,9 @@ def build_waterfall(ref: ChartRef, cited: Cited) -> Chart:
         notes.append(phrases.merged_steps.format(count=len(merged)))
     values = [value for _, value in (start, *steps, end)]
     shape, label = cited.shape(y, cited.asked(ref.formats).get(y), {}), cited.labels.metric(y)
+    title = phrases.bridge_title.format(y=label)
+    if is_explained and not cited.labels.meaning(y).label:  # "After" names no measure
+        title = label = phrases.what_changed
     printer = Printer(shape, values, cited.language)
     series = printer.series(label, values, y, digits=2)  # its two levels are often close
     moves = Printer(shape and replace(shape, in_points=True), values, cited.language)
@@ -44,7 +47,7 @@ def build_waterfall(ref: ChartRef, cited: Cited) -> Chart:
     series.texts[1:-1], series.labels[1:-1] = signed.texts, signed.labels
     return Chart(
         kind="waterfall",
-        title=phrases.bridge_title.format(y=label),
+        title=title,
         x_label=cited.labels.header(x),
         x_column=x,
         measures=[cited.labels.measure(y).model_copy(update={"label": label})],

@@ -26,6 +26,7 @@ class Phrases:
     yes: str
     no: str
     both: str
+    what_changed: str
     bridge_title: str
     merged_steps: str
 
@@ -52,7 +53,8 @@ PHRASES: dict[Language, Phrases] = {
         yes="Yes",
         no="No",
         both="{} and {}",
-        bridge_title="{y}: what changed",
+        what_changed="What changed",
+        bridge_title="{y}:  what changed",
         merged_steps="The {count:,} smallest steps are merged.",
     ),
     "zh": Phrases(
@@ -76,6 +78,7 @@ PHRASES: dict[Language, Phrases] = {
         yes="是",
         no="否",
         both="{}和{}",
+        what_changed="变化构成",
         bridge_title="{y}的变化构成",
         merged_steps="最小的 {count:,} 项已合并。",
     ),

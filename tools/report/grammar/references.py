@@ -90,6 +90,8 @@ class ChartRef:
     line: str = ""
     """A target: a column, or the author's own number."""
     highlight: str = ""
+    label: str = ""
+    """The column that names a scatter's points."""
     formats: Mapping[str, Format] = field(default_factory=dict, hash=False)
 
 
@@ -286,10 +288,10 @@ def _chart(result: str, rest: str, params: Mapping[str, str]) -> ChartRef:
     if kind not in get_args(ChartKind):
         raise BadReference(f"After the handle comes one of {', '.join(get_args(ChartKind))}.")
     options = _options(
-        rest, ("x", "y", "by", "title", "line", "highlight", "money", "percent", "pct", "round")
+        rest, ("x", "y", "by", "title", "line", "highlight", "label", "money", "percent", "pct", "round")
     )
-    x, by, title, line, highlight = (
-        _unquote(options.get(name, "")) for name in ("x", "by", "title", "line", "highlight")
+    x, by, title, line, highlight, label = (
+        _unquote(options.get(name, "")) for name in ("x", "by", "title", "line", "highlight", "label")
     )
     y = _names(options.get("y", ""))
     if not (x and y) and kind != "waterfall":
@@ -300,10 +302,12 @@ def _chart(result: str, rest: str, params: Mapping[str, str]) -> ChartRef:
         raise BadReference(f"A {kind} takes one y column and no by=. Use a bar chart.")
     if line and kind not in ("bar", "stacked", "line"):
         raise BadReference("line= goes with a bar, stacked or line chart.")
+    if label and kind != "scatter":
+        raise BadReference("label= names the points of a scatter. A chart's own name is its title=.")
     if highlight and kind == "waterfall":
         raise BadReference("A waterfall takes no highlight=: its colours tell rises from falls.")
     line, highlight = fill_params(line, params), fill_params(highlight, params)
-    return ChartRef(result, cast(ChartKind, kind), x, y, by, title, line, highlight, _formats(options))
+    return ChartRef(result, cast(ChartKind, kind), x, y, by, title, line, highlight, label, _formats(options))
 
 
 def _tile(text: str, params: Mapping[str, str]) -> TileRef:

@@ -73,6 +73,13 @@ async def test_a_chart_that_would_mislead_is_refused(writer, markdown, remedy):
     assert remedy in await writer.text(markdown)
 
 
+async def test_a_column_that_is_not_asked_for_stays_out_of_the_report(writer):
+    await writer.rows("name TEXT, team TEXT, age INT, pay INT", ("Zed Quux", "A", 30, 5), ("Yan", "B", 40, 7))
+    await writer.text("{{chart @a scatter x=age y=pay}} {{@a.pay[team=A]}} {{@a.pay[lowest age]}}")
+    assert "Quux" not in writer.desk.report(writer.reply).model_dump_json()
+    assert (await writer.block("{{chart @a scatter x=age y=pay label=name}}")).names == ["Zed Quux", "Yan"]
+
+
 async def test_months_written_as_numbers_are_months(writer):
     await writer.rows("m INT, n INT", (202402, 3), (202311, 1), (202312, 2))
     chart = await writer.block("{{chart @a line x=m y=n}}")

@@ -68,3 +68,13 @@ async def test_sentences_are_checked_with_labels_aliases_and_periods(writer, sen
     await writer.metrics("m1", "m2", "margin", compare="previous")
     await writer.text(sentence)
     assert ([each["fault"] for each in writer.reply["doubtful"]], writer.reply["untraced"]) == (faults, [])
+
+
+async def test_a_files_cells_print_as_they_were_written(open_service, tmp_path):
+    (tmp_path / "list.csv").write_text('item,price,off\nA,"$1,200",12%\nB,($88.40),4.47%\n', encoding="utf-8")
+    service = open_service('[sources.list]\nkind = "files"\npath = "list.csv"')
+    handle = (await service.call("sql_query", {"query": "SELECT * FROM list"}))["result"]
+    cells = ["price[item=A]", "off[item=A]", "price[item=B] | money:CAD", "off[item=B]"]
+    markdown = "\n\n".join(f"{{{{{handle}.{cell}}}}}" for cell in cells)
+    reply = await service.call("save_report", {"title": "List", "markdown": markdown})
+    assert reply["text"].split("\n\n")[1:] == ["$1,200", "12%", "-CA$88.40", "4.47%"]

@@ -95,6 +95,16 @@ async def test_a_unit_is_read_from_a_name_only_where_the_cells_bear_it_out(write
     assert [line.split(" | ")[1] for line in (await writer.table())[1:]] == printed
 
 
+async def test_a_rows_unit_reaches_no_column_of_another_kind(writer):
+    rows = [("Sales (EUR)", 512300, 3, 0.0447), ("Tickets", 1840, 2, -0.12)]
+    await writer.rows("metric TEXT, value REAL, owners INT, vs_plan REAL", *rows)
+    assert (await writer.table())[1:] == [
+        "Sales (EUR) | €512,300 | 3 | +4.5%",
+        "Tickets | 1,840 | 2 | -12.0%",
+    ]
+    assert "vs_plan was taken for a fraction" in writer.reply["notes"][0]
+
+
 async def test_round_shows_the_number_behind_a_guessed_percentage(writer):
     await writer.rows("churn REAL", (0.0447,))
     assert await writer.table("{{table @a round=churn:4}}") == ["Churn", "0.0447"]
