@@ -3,12 +3,12 @@
 import json
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-from babel.numbers import get_currency_precision, get_currency_symbol
+from babel.numbers import get_currency_precision, get_currency_symbol, is_currency
 
 from tools.core.compact import clipped
 from tools.report.grammar.faults import BadReference
@@ -100,6 +100,12 @@ def shortened(text: str) -> str:
 def is_a_currency_sign(unit: str) -> bool:
     """As a file writes one that several currencies share: $, ¥ or kr."""
     return unit.rstrip(".") == "kr" or any(unicodedata.category(each) == "Sc" for each in unit[-1:])
+
+
+def are_one_unit(units: Collection[str]) -> bool:
+    """Each is a `Meaning.format`. A file's $ may be the dollar that another column names."""
+    codes = {unit for unit in units if is_currency(unit)}
+    return len(set(units) - {_currency_sign(code, "en")[-1] for code in codes}) < 2
 
 
 def _currency_sign(currency: str, language: Language) -> str:

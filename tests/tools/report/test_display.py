@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from tools.report.display import display, fitted
+from tools.report.display import are_one_unit, display, fitted
 from tools.report.grammar.filters import Format
 
 
@@ -38,6 +38,11 @@ def test_float_noise_does_not_set_a_columns_decimals():
     gaps = [20.2 - 20.0, 0.99, 2.0**-48 / 3, -0.199999999999999]
     shape = fitted(Format(), gaps)
     assert [display(gap, "gap", shape, "en") for gap in gaps] == ["0.20", "0.99", "0.00", "-0.20"]
+
+
+def test_a_files_sign_may_be_the_currency_that_another_column_names():
+    pairs = [("USD", "$"), ("CAD", "$"), ("EUR", "$"), ("USD", "CAD"), ("kg", "kg")]
+    assert [are_one_unit(pair) for pair in pairs] == [True, True, False, False, True]
 
 
 def test_years_and_identifiers_take_no_separator():

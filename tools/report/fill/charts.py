@@ -9,7 +9,7 @@ from typing import Literal
 from tools.core.names import suggest
 from tools.readers.tabular.totals import is_total
 from tools.report.check.language.numerals import numeral_at
-from tools.report.display import as_number, exact, names_things, style_of
+from tools.report.display import are_one_unit, as_number, exact, names_things, style_of
 from tools.report.fill.cells import column_named
 from tools.report.fill.cited import Cited
 from tools.report.fill.labels import within_a_phrase
@@ -69,12 +69,8 @@ def build_chart(ref: ChartRef, cited: Cited) -> Chart:
 
     asked = cited.asked(ref.formats)
     shapes = {name: cited.shape(name, asked.get(name), {}) for name in filter(None, [*ys, line])}
-    units = {
-        style_of(shape, cited.language).model_dump_json(exclude={"decimals"})
-        for shape in shapes.values()
-        if shape
-    }
-    if len(units) > 1:
+    units = {s.name if s.is_percent else s.currency or s.unit for s in shapes.values() if s}
+    if not are_one_unit(units - {""}):
         raise BadReference(
             f"{', '.join(shapes)} are in different units, and a chart has one scale. Draw two."
         )

@@ -117,10 +117,9 @@ class Kinds:
 
     @cached_property
     def _levels(self) -> list[str]:
-        """The first column of numbers, if it has no unit, and those of its size: an actual and its target."""
+        """The largest column that has no unit, and those of its size: an actual and its target."""
         plain = [name for name in self._numeric[:MOST_COLUMNS] if self.of_column(name) == Kind()]
-        if plain[:1] != self._numeric[:1]:
-            return []
+        plain.sort(key=self.largest, reverse=True)
         numbers = {name: [*map(as_number, self.sample(name))] for name in plain}
         return [
             name

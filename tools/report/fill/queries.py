@@ -31,7 +31,7 @@ class Queries:
         return ""
 
     def is_a_growth(self, column: str) -> bool:
-        """Whether it is a / b - 1, or (a - b) / b. Of a union, only the first branch has the column's name."""
+        """Whether it is a / b - 1, or (a - b) / b. In a union, that is only one branch."""
         for tree in self._expressions(column) if self.made_as(column) == "percent" else ():
             if tree.find_ancestor(exp.Union):
                 return False

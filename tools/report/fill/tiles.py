@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from tools.report.display import as_number, display, exact, fitted, names_things
+from tools.report.display import are_one_unit, as_number, display, exact, fitted, names_things
 from tools.report.fill.cells import Found
 from tools.report.fill.cited import Cited
 from tools.report.fill.labels import within_a_phrase
@@ -103,7 +103,7 @@ def _change(
                 f"vs= compares numbers, and {picked.column} holds {exact(picked.value)[:40]!r}."
             )
     kinds = {each.cited.kinds.of(each.column, each.found.cells).format for each in (now, then)} - {""}
-    if len(kinds) > 1:
+    if not are_one_unit(kinds):
         raise BadReference(
             f"{now.column} and {then.column} are in different units: {' and '.join(sorted(kinds))}."
         )
