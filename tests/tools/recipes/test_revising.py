@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.desk import BY_NATION
+from tests.support.desk import BY_NATION, Desk
 from tests.support.http import Response
 from tests.support.months import LAST_MONTH, REVENUE, month, monthly_desk
 from tools.recipes.recipe import read_recipe
@@ -159,3 +159,14 @@ async def test_a_report_of_the_first_release_is_revised_and_says_how_old_its_dat
     assert "was gathered on 2026-03-09, and has not been fetched again" in desk.banner(second)[-1]
     desk.change("UPDATE orders SET total = 1 WHERE nation = 'PERU'")
     assert desk.text(await desk.call("run_recipe", name=second["report"])).startswith("Peru: 2 at 31.")
+
+
+async def test_a_number_from_far_down_a_page_stays_traced(open_service, site, tmp_path):
+    desk = Desk(open_service, site, tmp_path, more=f'[sources.news]\nkind = "web"\ndomains = ["{site.host}"]')
+    filler = "".join(f"<h2>Part {chr(65 + n)}</h2><p>{'Nothing is new here. ' * 40}</p>" for n in range(25))
+    site.routes["/story"] = f"<article>{filler}<h2>Jobs</h2><p>The firm hired 4,000 couriers.</p></article>"
+    page = await desk.handle("web_page", url=f"{site.url}/story", find="couriers")
+    first = await desk.save("The firm hired 4,000 couriers {{cite @p}}. Good.", p=page)
+    shutil.rmtree(desk.folder / "home")
+    assert first["untraced"] == (await revise(desk, first, "Good", "Fine"))["untraced"] == []
+    assert (await revise(desk, first, "4,000", "5,000"))["untraced"] == ["5,000"]
