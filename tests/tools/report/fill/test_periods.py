@@ -89,7 +89,7 @@ async def test_a_query_has_the_period_of_its_date_parameters(writer, where, para
     ("title", "markdown", "is_stale"),
     [
         ("Review", "Revenue in December was {{@a.m1}}.", True),
-        ("December review", "Revenue was {{@a.m1}}.", True),
+        ("December review ({{period @a}})", "Revenue was {{@a.m1}}.", True),
         ("回顾", "## 12月的情况\n\n收入为{{@a.m1}}。", True),
         ("Review", "{{table @a}}\n\nWe open a shop in March.", False),
         ("Review", "{{table @a}}\n\nAll of it is from 2025.", False),
