@@ -15,7 +15,7 @@ from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 
-from benchmarks.race.peers import tokens
+from benchmarks.tokens import tokens
 from tools.core.compact import compact
 
 
@@ -26,9 +26,7 @@ async def main(config: Path, chat: str, step: str) -> None:
         calls = [call for each in rounds for call in each]
         saves = sum(call["tool"] == "save_report" for call in calls)
         sent, replied = (sum(tokens(compact(call[key])) for call in calls) for key in ("arguments", "reply"))
-        print(
-            f"{len(rounds)} rounds, {len(calls)} calls, {saves} saves, {sent:,} tokens sent, {replied:,} replied"
-        )
+        print(f"{len(rounds)} rounds, {len(calls)} calls, {saves} saves, tokens {sent:,} in, {replied:,} out")
         return
     server = StdioServerParameters(
         command=sys.executable,

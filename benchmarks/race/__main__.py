@@ -5,6 +5,7 @@
 The peers and the TPC-H data are put in FOLDER and reused. Each figure is a median of interleaved runs.
 """
 
+from benchmarks.tokens import tokens
 import json
 import statistics
 import sys
@@ -41,12 +42,8 @@ class Race:
     def __init__(self, folder, scratch, database):
         self.folder, self.scratch, self.database = folder, scratch, database
         self.peers = peers.peers(folder, database)
-        self.tokenizer = Tokenizer.from_file(
             hf_hub_download("openai-community/gpt2", "tokenizer.json")
         ).compile()
-
-    def tokens(self, text):
-        return len(self.tokenizer.encode(text).ids)
 
     def ours(self, site=None, more=""):
         home = Path(tempfile.mkdtemp(dir=self.scratch))
@@ -66,7 +63,7 @@ class Race:
 
     def contest_job(self):
         def cost(answers):
-            return sum(each.seconds for each in answers), sum(self.tokens(each.text) for each in answers)
+            return sum(each.seconds for each in answers), sum(tokens(each.text) for each in answers)
 
         with world.site(self.folder, latency_s=0.05) as site:
             got = medians(
@@ -122,7 +119,7 @@ class Race:
     def contest_start(self):
         def start(peer):
             with peer.start() as wire:
-                return wire.ready_s, self.tokens(
+                return wire.ready_s, tokens(
                     json.dumps(wire.tools, separators=(",", ":"), ensure_ascii=False)
                 )
 
@@ -151,7 +148,7 @@ class Race:
                 answers = [
                     wire.call(tool, url=f"{site.url}/article{number}", **arguments) for number in range(9)
                 ]
-            return 1000 * statistics.median(each.seconds for each in answers), self.tokens(answers[0].text)
+            return 1000 * statistics.median(each.seconds for each in answers), tokens(answers[0].text)
 
         with world.site(self.folder, latency_s=0) as site:
             got = medians(
