@@ -5,17 +5,14 @@
 The peers and the TPC-H data are put in FOLDER and reused. Each figure is a median of interleaved runs.
 """
 
-from benchmarks.tokens import tokens
 import json
 import statistics
 import sys
 import tempfile
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download
-from tokenizers import Tokenizer
-
 from benchmarks.race import job, peers, world
+from benchmarks.tokens import tokens
 from tests.support.databases import Postgres
 from tests.support.stdio import COMMAND
 
@@ -42,8 +39,6 @@ class Race:
     def __init__(self, folder, scratch, database):
         self.folder, self.scratch, self.database = folder, scratch, database
         self.peers = peers.peers(folder, database)
-            hf_hub_download("openai-community/gpt2", "tokenizer.json")
-        ).compile()
 
     def ours(self, site=None, more=""):
         home = Path(tempfile.mkdtemp(dir=self.scratch))
@@ -119,9 +114,7 @@ class Race:
     def contest_start(self):
         def start(peer):
             with peer.start() as wire:
-                return wire.ready_s, tokens(
-                    json.dumps(wire.tools, separators=(",", ":"), ensure_ascii=False)
-                )
+                return wire.ready_s, tokens(json.dumps(wire.tools, separators=(",", ":"), ensure_ascii=False))
 
         every_tool = self.ours(
             more='[sources.a]\nkind = "api"\n[sources.s]\nkind = "search"\n[channels.team]\nkind = "webhook"'
