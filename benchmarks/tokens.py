@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 
 @cache
 def _tokenizer():
-    return Tokenizer.from_file(hf_hub_download("openai-community/gpt2", "tokenizer.json"))
+    return Tokenizer.from_file(hf_hub_download("openai-community/gpt2", "tokenizer.json")).compile()
 
 
 def tokens(text):
