@@ -17,6 +17,7 @@ from tools.core.shortfall import Shortfall
 from tools.net.client import HttpClient
 from tools.net.response import HttpResponse
 from tools.net.routes import environment_bundle, environment_proxy
+from tools.sources.search.refusals import refusal_in
 from tools.sources.search.settings import SearchSettings
 
 _MOST_PAGES = 5
@@ -66,6 +67,16 @@ class Engine(ABC):
         address = url.copy_with(path=root + path[overlap:])
         return await self.http.request(method, address, seconds=self.context.deadline.left, **options)
 
+    def document(self, reply: HttpResponse) -> dict[str, Any]:
+        if reply.status in (404, 405):  # the model chooses no part of this address
+            raise _not_an_engine()
+        if refusal := refusal_in(reply, self.settings.engine):
+            raise refusal
+        document = reply.checked().json()
+        if not isinstance(document, dict):
+            raise _not_an_engine()
+        return document
+
 
 class Searxng(Engine):
     async def page(self, query: str, limit: int, number: int) -> tuple[list[Hit], bool]:
@@ -76,9 +87,15 @@ class Searxng(Engine):
                 "SearXNG answered 403, as it does when JSON output is off.",
                 hint="Add json to search.formats in its settings.yml.",
             )
-        document = _document(reply)
+        if reply.status == 429:
+            raise Problem.unavailable(
+                "SearXNG answered 429, as its limiter does to programs.",
+                hint="Turn off server.limiter in its settings.yml, or add this machine to pass_ip.",
+            )
+        document = self.document(reply)
         hits = _hits(document.get("results"), "url", "content")
-        if silent := ", ".join(str(each[0]) for each in document.get("unresponsive_engines") or []):
+        unresponsive = document.get("unresponsive_engines") or []
+        if silent := "; ".join(": ".join(map(str, each)) for each in unresponsive):
             if not hits and not number:
                 raise Problem.unavailable(
                     f"SearXNG found nothing, and these engines did not answer it: {silent}.",
@@ -97,9 +114,7 @@ class Brave(Engine):
             headers={"X-Subscription-Token": self.settings.key, "Accept": "application/json"},
             params={"q": query, "count": min(limit, 20), "offset": number},
         )
-        if reply.status == 422 and b"SUBSCRIPTION_TOKEN_INVALID" in reply.body:
-            raise Problem.unavailable("Brave does not accept the key.", hint="Check this source's key.")
-        document = _document(reply)
+        document = self.document(reply)
         hits = [
             hit._replace(title=_unmarked(hit.title), snippet=_unmarked(hit.snippet))
             for hit in _hits((document.get("web") or {}).get("results", []), "url", "description")
@@ -118,7 +133,7 @@ class Tavily(Engine):
             headers={"Authorization": f"Bearer {self.settings.key}"},
             json={"query": query, "max_results": min(limit, 20)},
         )
-        return _hits(_document(reply).get("results"), "url", "content"), False
+        return _hits(self.document(reply).get("results"), "url", "content"), False
 
 
 class Ddgs(Engine):
@@ -146,15 +161,6 @@ class Ddgs(Engine):
 
 
 ENGINES: dict[str, type[Engine]] = {"searxng": Searxng, "brave": Brave, "tavily": Tavily, "ddgs": Ddgs}
-
-
-def _document(reply: HttpResponse) -> dict[str, Any]:
-    if reply.status in (404, 405):  # the model chooses no part of this address
-        raise _not_an_engine()
-    document = reply.checked().json()
-    if not isinstance(document, dict):
-        raise _not_an_engine()
-    return document
 
 
 def _hits(results: Any, url: str, snippet: str) -> list[Hit]:

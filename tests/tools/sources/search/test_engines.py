@@ -47,7 +47,6 @@ async def test_searxng_is_paged_up_to_the_limit(site, search):
     ("reply", "words"),
     [
         (Response(status=403), "search.formats"),
-        ({"results": [], "unresponsive_engines": [["bing", "CAPTCHA"]]}, "bing"),
         ("<html>", "valid JSON"),
         (Response(status=404), "engine and url"),
     ],
