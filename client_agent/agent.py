@@ -17,9 +17,11 @@ from client_agent.events import Error, Event, FinalResponse
 from client_agent.functions import ToolLike, as_tool
 from client_agent.images import Image, load_image
 from client_agent.loop import Loop, ToolChoice
-from client_agent.models import default_settings, load_model
+from client_agent.models import default_settings
+from client_agent.providers import load_model
 from client_agent.run import Run
-from client_agent.server import Confirm, Connection, Server, Sourcebrief, connect
+from client_agent.server import Confirm, Connection, Server
+from client_agent.session import Sourcebrief
 from client_agent.toolbox import Toolbox
 from client_agent.usage import Usage
 
@@ -72,7 +74,7 @@ class Agent:
             await stack.enter_async_context(self._model)
             if self._server is not None:
                 self._connection = await stack.enter_async_context(
-                    connect(self._server, self._confirm, self._timeout_s)
+                    Connection(self._server, self._confirm, self._timeout_s)
                 )
             if self._connection and isinstance(self._server, Sourcebrief):
                 self.config_problem = await self._connection.config_problem()
@@ -129,16 +131,19 @@ class Agent:
         self._running.add(task)
         task.add_done_callback(self._running.discard)
         task.add_done_callback(lambda _: queue.put_nowait(None))
+        listeners = self._connection.listeners if self._connection else []
+        listeners.append(run.warn)
         try:
             while event := await queue.get():
                 yield event
         finally:
+            listeners.remove(run.warn)
             await _cancel(task)
 
     async def _work(self, run: Run, options: RunOptions) -> None:
         added = await self._context.invoking(run)
         self._spent.setdefault(run.thread, Usage.of(added.messages))
-        served = run.server.client.instructions if run.server else None
+        served = run.server.instructions if run.server else None
         served_tools = await run.server.current_tools() if run.server else []
         loop = Loop(
             run,

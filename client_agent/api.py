@@ -23,7 +23,7 @@ from client_agent.events import (
 )
 from client_agent.functions import Tool
 from client_agent.run import Run
-from client_agent.server import Remote, Sourcebrief
+from client_agent.session import Remote, Sourcebrief
 from client_agent.usage import Usage
 
 __all__ = [

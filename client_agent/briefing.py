@@ -25,9 +25,10 @@ class Briefing:
     async def news(self, replies: Iterable[ToolAnswer]) -> str:
         """The paragraphs with a new list item, other than a whole result that was just read."""
         read = tuple(
-            f"- {reply.data.get('result')}:"
+            f"- {result['result']}:"
             for reply in replies
-            if reply.data.get("result_count") and reply.data.get("complete")
+            for result in reply.results
+            if result["result_count"] and result.get("complete")
         )
 
         def is_news(line: str) -> bool:

@@ -17,19 +17,40 @@ from pydantic_ai.messages import (
 
 from client_agent.server import ToolAnswer
 
-_KEPT = ("result", "source", "result_count", "complete", "columns", "tables")
+# All that says what the rows are, and how far they can be trusted.
+_KEPT = (
+    "result",
+    "source",
+    "result_count",
+    "complete",
+    "estimate",
+    "period",
+    "before",
+    "overall",
+    "columns",
+    "formats",
+    "tables",
+    "notes",
+)
+_OUTCOME = ("report", "status")
 
 
 def stub(reply: ToolAnswer) -> str | None:
     """What stands in for a reply once read; None for an error, or if the reply is no longer."""
     if "result" in reply.data and "result_count" in reply.data:
-        kept = {key: reply.data[key] for key in _KEPT if key in reply.data}
-        kept["note"] = "Rows already shown. Query the handle to see them again."
-        text = json.dumps(kept, ensure_ascii=False, separators=(",", ":"))
+        text = _brief(reply, _KEPT, "Rows already shown. Query the handle to see them again.")
+    elif any(isinstance(reply.data.get(key), str) for key in _OUTCOME):
+        # To call again would save or send again.
+        text = _brief(reply, _OUTCOME, "The rest was already shown.")
     else:
         text = "Already shown. Call the tool again to see it."
     is_shorter = len(text) < len(reply.text) or bool(reply.images)
     return text if is_shorter and not reply.is_error else None
+
+
+def _brief(reply: ToolAnswer, keys: Sequence[str], note: str) -> str:
+    kept = {key: reply.data[key] for key in keys if key in reply.data}
+    return json.dumps(kept | {"note": note}, ensure_ascii=False, separators=(",", ":"))
 
 
 def without_read_results(messages: Sequence[ModelMessage], tools: Collection[str]) -> list[ModelMessage]:

@@ -10,10 +10,15 @@ class AgentError(Exception):
     """Something the user can mend; the message says how."""
 
 
-def describe(error: BaseException) -> str:
-    """A failure in one message, without the groups that task groups wrap around it."""
+def innermost(error: BaseException) -> BaseException:
+    """The failure, without the groups that task groups wrap around it."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
+    return error
+
+
+def describe(error: BaseException) -> str:
+    error = innermost(error)
     if isinstance(error, AgentError):
         return str(error)
     return f"{type(error).__name__}: {error}".removesuffix(": ")

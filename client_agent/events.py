@@ -17,6 +17,7 @@ class Report:
     incomplete: list[dict[str, str]]
     untraced: list[str]
     doubtful: list[dict[str, str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def as_dict(self) -> dict[str, Any]:
         return dict(vars(self))

@@ -28,6 +28,12 @@ LAST_TURN = (
     "The limit on rounds is reached: gather nothing more. "
     "Write the report now from what you have, and say what you could not find out."
 )
+STALE = "Not saved: read the server's update, then save again."
+UNSAVED = "Not run, as the report before it was not saved."
+NO_CALL = (
+    "The model was told to call a tool, and did not. On a local server, use a model and a chat template "
+    "that support tools."
+)
 
 
 @dataclass
@@ -58,6 +64,8 @@ class Loop:
             if response.finish_reason in ("length", "content_filter"):
                 run.warn(f"The model's reply was cut short ({response.finish_reason}).")
             if not response.tool_calls:
+                if step == 1 and self.tool_choice not in ("auto", "none") and self.toolbox.definitions:
+                    run.warn(NO_CALL)
                 run.emit(StepComplete(step, _ms_since(started), used))
                 if text.strip():
                     run.messages.append(response)
@@ -65,6 +73,7 @@ class Loop:
                     raise AgentError("The model's reply was empty. Ask again, or try another model.")
                 return text
             parts = await self._round(response.tool_calls, briefing)
+            await self.toolbox.add_new()
             is_saved = self.report is not report_before
             if step == self.max_rounds and not is_saved:
                 self.limit_reached = True
@@ -94,7 +103,9 @@ class Loop:
                     settings["tool_choice"] = "required"
                 case names:
                     settings["tool_choice"] = [names] if isinstance(names, str) else list(names)
-        instructions = [m.InstructionPart(text) for text in self.instructions if text]
+        # Each part would be a system message, and chat templates such as Qwen's take only one.
+        text = "\n\n".join(filter(None, self.instructions))
+        instructions = [m.InstructionPart(text)] if text else []
         parameters = ModelRequestParameters(function_tools=tools, instruction_parts=instructions)
         messages = self.run.history
         if ephemeral := {*self.ephemeral, *self.toolbox.ephemeral}:
@@ -110,14 +121,25 @@ class Loop:
         """Run the calls at once, but save a report only when its writer has seen all the news."""
         for call in calls:
             self.run.emit(ToolCall(call.tool_call_id, call.tool_name, call.args_as_dict()))
-        gathering = {i: call for i, call in enumerate(calls) if call.tool_name != SAVE}
+        # A call about a report may mean, by `latest`, the one that is saved before it.
+        first_save = next((i for i, call in enumerate(calls) if call.tool_name == SAVE), len(calls))
+        gathering = {
+            i: call
+            for i, call in enumerate(calls)
+            if call.tool_name != SAVE and not (i > first_save and "report" in call.args_as_dict())
+        }
         replies = dict(
             zip(gathering, await asyncio.gather(*map(self._call, gathering.values())), strict=True)
         )
         news = await briefing.news(replies.values()) if gathering else ""
         parts: list[m.ModelRequestPart] = []
+        is_unsaved = False
         for index, call in enumerate(calls):
-            reply = replies.get(index) or await self._call(call, is_stale=bool(news))
+            if call.tool_name == SAVE:
+                reply = await self._call(call, STALE if news else None)
+                is_unsaved |= reply.is_error
+            else:
+                reply = replies.get(index) or await self._call(call, UNSAVED if is_unsaved else None)
             parts.append(
                 m.ToolReturnPart(
                     call.tool_name,
@@ -130,14 +152,14 @@ class Loop:
             )
         return [*parts, m.UserPromptPart(news)] if news else parts
 
-    async def _call(self, call: m.ToolCallPart, is_stale: bool = False) -> ToolAnswer:
+    async def _call(self, call: m.ToolCallPart, held_back: str | None = None) -> ToolAnswer:
         started = time.perf_counter()
         if self.tool_choice == "none":
             reply = ToolAnswer("Not run: tools are turned off. Answer in text.", is_error=True)
         elif not self._offers(call.tool_name):
             reply = ToolAnswer(f"Not run. {LAST_TURN}", is_error=True)
-        elif is_stale:
-            reply = ToolAnswer("Not saved: read the server's update, then save again.", is_error=True)
+        elif held_back:
+            reply = ToolAnswer(held_back, is_error=True)
         else:
             reply = await self.toolbox.call(call)
         elapsed_ms = _ms_since(started)

@@ -1,93 +1,27 @@
-"""Picks a model by name and streams one response from it, retrying what may pass."""
+"""Streams one response from a model, retrying what may pass."""
 
 import itertools
 import json
-import os
 import random
-import re
 from asyncio import sleep
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic_ai import messages as m
 from pydantic_ai.capabilities.retry_on_model_errors import TRANSIENT_MODEL_ERRORS
 from pydantic_ai.direct import model_request_stream
-from pydantic_ai.exceptions import ModelAPIError, ModelAuthenticationError, ModelConnectionError, UserError
-from pydantic_ai.models import Model, ModelRequestParameters, infer_model
-from pydantic_ai.providers import Provider, infer_provider_class
+from pydantic_ai.exceptions import ModelAPIError, ModelAuthenticationError, ModelConnectionError
+from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 
-from client_agent.errors import NO_MODEL, AgentError
+from client_agent.errors import AgentError
 from client_agent.events import Error, Event, Text, Thinking
+from client_agent.providers import key_advice
 
 RETRIES = 3
 FIRST_WAIT_S = 1.0
 LONGEST_WAIT_S = 60.0
-
-_EXTRAS = ("anthropic", "google", "groq", "mistral")
-_PROVIDERS = ("openai", *_EXTRAS, "deepseek", "ollama", "openrouter")
-
-
-def load_model(model: str | Model | None) -> Model:
-    model = model or os.environ.get("SOURCEBRIEF_MODEL")
-    if not model:
-        raise AgentError(NO_MODEL)
-    if isinstance(model, Model):
-        return model
-    provider, _, name = model.strip().partition(":")
-    provider = provider.lower()
-    if (
-        provider == "openai"
-        and name
-        and urlsplit(_base_url(provider)).hostname not in (None, "api.openai.com")
-    ):
-        return _compatible(name)
-    try:
-        if not name:
-            raise ValueError(model)
-        infer_provider_class(provider)
-    except ValueError:
-        known = ", ".join(_PROVIDERS)
-        raise AgentError(f"Unknown model {model}. Write PROVIDER:NAME, with one of: {known}.") from None
-    except ImportError as error:
-        if provider not in _EXTRAS:
-            raise AgentError(str(error)) from error
-        install = f'pip install "sourcebrief[{provider}]"'
-        raise AgentError(f"The {provider} provider is not installed. Run: {install}") from error
-    try:
-        return infer_model(f"{provider}:{name}", _provider)
-    except UserError as error:
-        # The rest of pydantic-ai's message is about its own Python API.
-        variable = re.search(r"Set the `(\w+)` environment variable", str(error))
-        advice = f"Set the {variable[1]} environment variable to use {model}." if variable else error
-        raise AgentError(advice) from error
-
-
-def _compatible(name: str) -> Model:
-    """To pydantic-ai, `openai:` means the Responses API, which most compatible servers lack."""
-    from pydantic_ai.models.openai import OpenAIChatModel
-    from pydantic_ai.profiles.openai import OpenAIModelProfile
-
-    # OpenAI's own endpoint refuses tools with some models. Whether this one does is for it to say.
-    profile = OpenAIModelProfile(openai_chat_function_tools_require_reasoning_off=False)
-    return OpenAIChatModel(name, provider=_provider("openai-chat"), profile=profile)
-
-
-def _base_url(provider: str) -> str:
-    provider = provider.removesuffix("-chat")
-    return os.environ.get(f"{provider.upper()}_BASE_URL", "") if provider in _PROVIDERS else ""
-
-
-def _provider(name: str) -> Provider[Any]:
-    # Only some of the SDKs read such a variable themselves.
-    options: dict[str, Any] = {"base_url": url} if (url := _base_url(name)) else {}
-    if url and name in ("openai-chat", "deepseek", "ollama"):
-        from client_agent.compatible import LenientClient
-
-        options["http_client"] = LenientClient()
-    return infer_provider_class(name)(**options)
 
 
 def default_settings(model: Model) -> ModelSettings:
@@ -163,5 +97,5 @@ def _failure(model: Model, error: ModelAPIError) -> str:
     if status is None:
         host = urlsplit(model.base_url or "").netloc.rpartition("@")[2]
         return f"{model.model_name} at {host} failed: {said}."
-    hint = " Check the provider's API key." if isinstance(error, ModelAuthenticationError) else ""
+    hint = f" {key_advice(model)}" if isinstance(error, ModelAuthenticationError) else ""
     return f"{model.model_name} answered HTTP {status}: {said}.{hint}"

@@ -1,56 +1,33 @@
 """The connection to an MCP server: ours or any other, over stdio or HTTP."""
 
+import asyncio
 import base64
 import json
-import os
-import sys
-import tempfile
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
-from typing import IO, Any, TextIO, cast
-from urllib.parse import quote, urlsplit
+from typing import Any, Self, TypeVar, cast
+from urllib.parse import quote
 
-from mcp import Client, MCPError, StdioServerParameters, stdio_client, types
-from mcp.client.oauth import BearerAuth
-from mcp.client.session import ElicitationFnT
-from mcp.server import MCPServer
+from mcp import Client, ConnectionClosedError, MCPError, SessionNotFoundError, types
 from pydantic_ai.messages import BinaryContent
 
 from client_agent.callbacks import invoke
-from client_agent.errors import AgentError, describe
+from client_agent.errors import AgentError
 from client_agent.events import Report
 from client_agent.server_timeout import ServerTimeout
+from client_agent.session import Address, Remote, Session, Sourcebrief, every
 
 START_S = 60
+RESTARTED = "The server had stopped, so it is being started again."
+INTERRUPTED = (
+    "The server stopped during this call, which may or may not have taken effect. "
+    "It will be started again for the next."
+)
 
-
-@dataclass(frozen=True)
-class Sourcebrief:
-    """Our own server, started as a subprocess with this process's environment."""
-
-    config: str | Path | None = None
-    demo: bool = False
-
-    def parameters(self) -> StdioServerParameters:
-        # -P keeps a `tools` folder in the working directory from hiding the server's own.
-        args = ["-P", "-m", "mcp_server", "serve"]
-        args += ["--config", str(self.config)] if self.config else []
-        args += ["--demo"] if self.demo else []
-        return StdioServerParameters(command=sys.executable, args=args, env=dict(os.environ))
-
-
-@dataclass(frozen=True)
-class Remote:
-    """A server over HTTP, with its bearer token if it needs one."""
-
-    url: str
-    token: str | None = field(default=None, repr=False)
-
-
-Server = Sourcebrief | Remote | str | StdioServerParameters | MCPServer
+T = TypeVar("T")
+Server = Sourcebrief | Address | str
 Confirm = Callable[[str], bool | Awaitable[bool]]
 
 
@@ -63,32 +40,62 @@ class ToolAnswer:
     data: dict[str, Any] = field(default_factory=dict)
     images: tuple[BinaryContent, ...] = ()
 
+    @property
+    def results(self) -> list[dict[str, Any]]:
+        """What it says of each stored result: its own, or those behind a report that was read."""
+        listed = self.data.get("results")
+        found = [self.data, *(listed if isinstance(listed, list) else ())]
+        return [
+            each for each in found if isinstance(each, dict) and {"result", "result_count"} <= each.keys()
+        ]
 
-@dataclass
+
 class Connection:
-    client: Client
-    server_timeout: ServerTimeout
-    tools: list[types.Tool]
-    prompts: list[types.Prompt]
+    """Use with `async with`. A server that has stopped is started again at the next request."""
+
+    def __init__(self, server: Server, confirm: Confirm | None, timeout_s: float) -> None:
+        if isinstance(server, Sourcebrief):
+            server = server.parameters()
+        elif isinstance(server, str):
+            server = Remote(server)
+        self._timeout = ServerTimeout(timeout_s, "Ask for less, or raise server_timeout_s.")
+        self._start = partial(
+            Session, server, partial(_elicit, confirm, self._timeout), min(timeout_s, START_S)
+        )
+        self._restarting = asyncio.Lock()
+        self.listeners: list[Callable[[str], None]] = []
+        """Each is told of a restart."""
+
+    async def __aenter__(self) -> Self:
+        self._session = self._start()
+        try:
+            await self._session.opened()
+        except BaseException:
+            await self._session.close()
+            raise
+        self.instructions = self._session.client.instructions
+        self._tools, self._prompts = self._session.tools, self._session.prompts
+        return self
+
+    async def __aexit__(self, *exc_info: object) -> None:
+        await self._session.close()
 
     async def current_tools(self) -> list[types.Tool]:
         """A server's tools can change, as ours do with its config. The last list stands if it is down."""
-        if self.tools:
+        if self._tools:
             with suppress(MCPError, AgentError):
-                async with self.server_timeout.limit():
-                    self.tools = await _every(self.client.list_tools, "tools")
-        return self.tools
+                self._tools = await self._request(lambda client: every(client.list_tools, "tools"))
+        return self._tools
 
     async def config_problem(self) -> str | None:
         """Our server starts even with no usable config, and offers only the tool that says why."""
-        if [tool.name for tool in self.tools] != ["list_tables"]:
+        if [tool.name for tool in self._tools] != ["list_tables"]:
             return None
         error = (await self.call("list_tables", {}, "start-up")).data.get("error")
         return f"{error['message']} {error.get('hint') or ''}".strip() if error else None
 
     async def call(self, name: str, arguments: dict[str, Any], thread: str) -> ToolAnswer:
-        async with self.server_timeout.limit():
-            result = await self.client.call_tool(name, arguments, meta=_meta(thread))
+        result = await self._request(lambda client: client.call_tool(name, arguments, meta=_meta(thread)))
         images = tuple(
             BinaryContent(base64.b64decode(block.data), media_type=block.mime_type)
             for block in result.content
@@ -102,85 +109,52 @@ class Connection:
 
     async def report_prompt(self, question: str, thread: str) -> str:
         """The `report` prompt as it now stands, or nothing if the server has none like ours."""
-        for prompt in self.prompts:
-            if prompt.name == "report" and [a.name for a in prompt.arguments or ()] == ["question"]:
-                arguments = {"question": question}
-                async with self.server_timeout.limit():
-                    result = await self.client.get_prompt("report", arguments, meta=_meta(thread))
-                return "\n\n".join(_text(message.content) for message in result.messages)
-        return ""
+        offered = {prompt.name: [each.name for each in prompt.arguments or ()] for prompt in self._prompts}
+        if offered.get("report") != ["question"]:
+            return ""
+        result = await self._request(
+            lambda client: client.get_prompt("report", {"question": question}, meta=_meta(thread))
+        )
+        return "\n\n".join(_text(message.content) for message in result.messages)
 
     async def report(self, reply: ToolAnswer) -> Report | None:
-        """The report that a reply announces, if it announces one."""
+        """The report that a call has just written. One that it only read comes without its findings."""
         name, files = reply.data.get("report"), reply.data.get("urls") or reply.data.get("files")
         if reply.is_error or not isinstance(name, str) or not isinstance(files, dict):
             return None
+        if "untraced" not in reply.data:
+            return None
         markdown = None
         with suppress(MCPError, AgentError):  # The report is saved all the same.
-            async with self.server_timeout.limit():
-                resource = await self.client.read_resource(f"sourcebrief://reports/{quote(name)}/md")
+            uri = f"sourcebrief://reports/{quote(name)}/md"
+            resource = await self._request(lambda client: client.read_resource(uri))
             markdown = "".join(c.text for c in resource.contents if isinstance(c, types.TextResourceContents))
-        gaps = {key: reply.data.get(key, []) for key in ("missing", "incomplete", "untraced", "doubtful")}
-        return Report(name, markdown, files, **gaps)
+        findings = ("missing", "incomplete", "untraced", "doubtful", "warnings")
+        return Report(name, markdown, files, **{key: reply.data.get(key, []) for key in findings})
 
-
-@asynccontextmanager
-async def connect(server: Server, confirm: Confirm | None, timeout_s: float) -> AsyncIterator[Connection]:
-    if isinstance(server, Sourcebrief):
-        server = server.parameters()
-    elif isinstance(server, str):
-        server = Remote(server)
-    timeout = ServerTimeout(timeout_s, "Ask for less, or raise server_timeout_s.")
-    # The server's log would garble a live display, so it is shown only if the start fails.
-    with tempfile.TemporaryFile() as log:
-        stack = AsyncExitStack()
+    async def _request(self, send: Callable[[Client], Awaitable[T]], *, may_repeat: bool = True) -> T:
+        session = await self._running()
         try:
-            async with ServerTimeout(min(timeout_s, START_S)).limit():
-                client = await stack.enter_async_context(
-                    _client(server, partial(_elicit, confirm, timeout), log)
-                )
-                offers = client.server_capabilities
-                tools = await _every(client.list_tools, "tools") if offers.tools else []
-                prompts = await _every(client.list_prompts, "prompts") if offers.prompts else []
-        except Exception as error:
-            await stack.aclose()
-            log.seek(0)
-            said = log.read()[-2000:].decode("utf-8", "replace").strip()
-            cause = "" if said and not isinstance(error, AgentError) else describe(error)
-            raise AgentError(" ".join(filter(None, [_failure(server), cause, said]))) from error
-        else:
-            yield Connection(client, timeout, tools, prompts)
-        finally:
-            await stack.aclose()
+            async with self._timeout.limit():
+                return await send(session.client)
+        except SessionNotFoundError:  # A remote server was restarted, and has not run the request.
+            session.is_over = True
+            if not may_repeat:
+                raise
+            return await self._request(send, may_repeat=False)
+        except ConnectionClosedError as error:
+            if session.is_over:
+                raise AgentError(INTERRUPTED) from error
+            raise
 
-
-def _client(
-    server: Remote | StdioServerParameters | MCPServer, elicit: ElicitationFnT, log: IO[bytes]
-) -> Client:
-    client = partial(Client, elicitation_callback=elicit)
-    if isinstance(server, Remote):
-        # By default a network error would cancel whatever task opened the agent.
-        auth = BearerAuth(server.token) if server.token else None
-        return client(server.url, auth=auth, keep_open_on_network_error=True)
-    if isinstance(server, StdioServerParameters):
-        return client(stdio_client(server, errlog=cast(TextIO, log)))
-    return client(server)
-
-
-def _failure(server: Server) -> str:
-    if isinstance(server, Remote):
-        host = urlsplit(server.url).netloc.rpartition("@")[2]
-        return f"Cannot use the MCP server at {host}: check its URL and token."
-    return "The MCP server did not start."
-
-
-async def _every(list_page: Callable[..., Awaitable[Any]], key: str) -> list[Any]:
-    page = await list_page()
-    items = list(getattr(page, key))
-    while page.next_cursor:
-        page = await list_page(cursor=page.next_cursor)
-        items += getattr(page, key)
-    return items
+    async def _running(self) -> Session:
+        async with self._restarting:
+            if self._session.is_over:
+                for listener in self.listeners:
+                    listener(RESTARTED)
+                await self._session.close()
+                self._session = self._start()
+        return await self._session.opened()
 
 
 async def _elicit(

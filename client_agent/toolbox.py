@@ -24,21 +24,29 @@ class Toolbox:
         self.definitions: dict[str, ToolDefinition] = {}
         self.ephemeral: set[str] = set()
         self._handlers: dict[str, Callable[[dict[str, Any]], Awaitable[ToolAnswer]]] = {}
-        for served in served_tools:
-            # MCP allows dots and 128 characters in a name; the providers allow neither.
-            name = re.sub(r"[^A-Za-z0-9_-]", "_", served.name)[:64]
-            self.definitions[name] = ToolDefinition(
-                name=name,
-                description=served.description,
-                parameters_json_schema=served.input_schema,
-            )
-            self._handlers[name] = partial(run.call_tool, served.name)
+        self._run = run
+        self._add(served_tools)
         for function in functions:
             name = function.definition.name
             self.definitions[name] = function.definition
             self._handlers[name] = partial(function.call, run=run)
             if function.ephemeral:
                 self.ephemeral.add(name)
+
+    async def add_new(self) -> None:
+        """A call can bring a tool, as the first metric that is remembered brings `query_metrics`."""
+        if self._run.server:
+            self._add(await self._run.server.current_tools())
+
+    def _add(self, served_tools: Iterable[types.Tool]) -> None:
+        for served in served_tools:
+            # MCP allows dots and 128 characters in a name; the providers allow neither.
+            name = re.sub(r"[^A-Za-z0-9_-]", "_", served.name)[:64]
+            if name not in self.definitions:  # To reword one would void the prompt cache.
+                self.definitions[name] = ToolDefinition(
+                    name=name, description=served.description, parameters_json_schema=served.input_schema
+                )
+                self._handlers[name] = partial(self._run.call_tool, served.name)
 
     async def call(self, call: ToolCallPart) -> ToolAnswer:
         """Whatever goes wrong becomes a reply, so that the model can mend it."""

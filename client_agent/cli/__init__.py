@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from client_agent.errors import NO_MODEL, AgentError
+from client_agent.names import CHINESE, INTERNATIONAL, PROVIDERS
 
 
 def main() -> None:
@@ -47,7 +48,8 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sourcebrief-agent",
         description="Ask a question: a model gathers from your sources and writes a cited report.",
-        epilog="Providers: openai, anthropic, google, groq, mistral, deepseek, ollama, openrouter. "
+        epilog=f"Providers: {', '.join(PROVIDERS)}. "
+        f"For an account outside mainland China, add {INTERNATIONAL} to {', '.join(CHINESE)}. "
         "For any OpenAI-compatible server, use openai:NAME and set OPENAI_BASE_URL.",
     )
     add = parser.add_argument

@@ -15,6 +15,7 @@ from client_agent import events as ev
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Charts, and the labels of GitHub's alert boxes.
 _NOT_FOR_TERMINALS = re.compile(r"^!\[.*|^> \[![A-Z]+\]\n", re.MULTILINE)
+_QUERY = re.compile(r"^(`{3,})\w*\n.*?^\1\n", re.MULTILINE | re.DOTALL)
 
 
 class Display:
@@ -48,6 +49,8 @@ class Display:
                 timing = (f" {_duration(event.elapsed_ms)} ", "dim")
                 summary = (_summary(event), "red" if event.is_error else "")
                 self._line(mark, (event.name, "bold"), timing, summary, whole=event.is_error)
+                for advice in _for_the_person(event):
+                    self.note(advice, "yellow")
                 self._wait_for_calls()
             case ev.StepComplete(step, elapsed_ms):
                 self.note(f"Step {step} took {_duration(elapsed_ms)}")
@@ -63,7 +66,9 @@ class Display:
         self._err.print(_plain(message), style=style, soft_wrap=True)
 
     def question(self, message: str) -> None:
-        self.note(f"\nThe server asks:\n{message}", "bold")
+        # What is approved is shown whole, so such characters are spelt out and not dropped.
+        spelt_out = _CONTROLS.sub(lambda found: ascii(found[0]).strip("'"), message)
+        self.note(f"\nThe server asks:\n{spelt_out}", "bold")
 
     def wait(self, label: str) -> None:
         self.pause()
@@ -106,6 +111,7 @@ class Display:
             if report.untraced:
                 lines.append((f"Untraced figures: {', '.join(report.untraced)}", "yellow"))
             lines += [(f"Doubtful: {each.get('claim')}", "yellow") for each in report.doubtful]
+            lines += [(warning, "yellow") for warning in report.warnings]
             lines += [(f"{kind:<7}{path}", "") for kind, path in report.files.items()]
         if final.limit_reached:
             lines.append(("Gathering stopped at the limit of rounds: this may be incomplete.", "yellow"))
@@ -117,7 +123,9 @@ class Display:
 
     def _report(self, markdown: str) -> None:
         if self._out.is_terminal:
-            self._out.print("", Markdown(_NOT_FOR_TERMINALS.sub("", markdown)))
+            # The last section lists the sources, whose queries would scroll the findings away.
+            body, heading, sources = _NOT_FOR_TERMINALS.sub("", markdown).rpartition("\n## ")
+            self._out.print("", Markdown(body + heading + (_QUERY.sub("", sources) if heading else sources)))
         else:
             sys.stdout.write(f"\n{markdown}")
 
@@ -137,13 +145,32 @@ def _summary(result: ev.ToolResult) -> str:
             return f"{result.data.get('source') or ''}: {message}".removeprefix(": ")
         case {"result": handle, "result_count": count}:
             source = f" from {result.data['source']}" if result.data.get("source") else ""
-            cut = "" if result.data.get("complete", True) else ", incomplete"
-            return f"{handle}: {count} {'row' if count == 1 else 'rows'}{source}{cut}"
+            facts = [f"{handle}: {count} {'row' if count == 1 else 'rows'}{source}"]
+            facts += [str(period)] if (period := result.data.get("period")) else []
+            facts += ["an estimate"] if result.data.get("estimate") else []
+            facts += [] if result.data.get("complete", True) else ["incomplete"]
+            return ", ".join(facts)
+        case {"status": "scheduled", "next": [first, *_]}:
+            return f"scheduled, first for {first}"
+        case {"report": str(name), "revises": str(earlier)}:
+            return f"{name}, a revision of {earlier}"
         case {"status": str(word)} | {"report": str(word)}:
             return word
+        case {"reports": list(found)}:
+            return f"{len(found)} {'report' if len(found) == 1 else 'reports'}"
         case {"sources": list(found)} | {"tables": list(found)} if all(isinstance(f, dict) for f in found):
             return ", ".join(str(each.get("name", "?")) for each in found)
     return result.content
+
+
+def _for_the_person(result: ev.ToolResult) -> list[str]:
+    """What is left for them to do, which a model may fail to pass on."""
+    match result.data:
+        case {"status": "declined" | "needs_confirmation", "command": str(command)}:
+            return [f"Nothing was done. To approve it later, run: {command}"]
+        case {"status": "scheduled", "notes": list(notes)}:
+            return list(map(str, notes))
+    return []
 
 
 def _duration(ms: int) -> str:

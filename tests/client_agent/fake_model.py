@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from client_agent.names import CHINESE, PROVIDERS
 from tests.client_agent import wire
 from tests.support.http import Response, Site
 
-PROVIDERS = ("openai", "anthropic", "google", "groq", "mistral", "deepseek", "ollama", "openrouter")
 MODEL = "openai:gpt-4o"
 EVENT_STREAM = {"Content-Type": "text/event-stream"}
 _ids = itertools.count(1)
@@ -90,6 +90,7 @@ class FakeModel:
 def serving():
     """Points every provider at a FakeModel with a made-up key, after hiding the machine's own settings."""
     prefixes = (*(provider.upper() for provider in PROVIDERS), "GEMINI", "CLAUDE", "PYDANTIC_AI")
+    prefixes += tuple(key for service in CHINESE.values() for key in service.keys)
     with Site() as site, pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             if name.upper().startswith(prefixes) or name.upper().endswith("_PROXY"):

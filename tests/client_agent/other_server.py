@@ -46,6 +46,10 @@ def build():
         return Image(data=b"a picture", format="png")
 
     @server.tool()
+    def process() -> int:
+        return os.getpid()
+
+    @server.tool()
     def crash() -> str:
         os._exit(1)
 

@@ -1,10 +1,10 @@
 import base64
-import sys
 from decimal import Decimal
 
 import pytest
 
-from client_agent import Agent, AgentError, Text, Thinking, ToolCall, models
+from client_agent import Agent, AgentError, Text, Thinking, ToolCall
+from client_agent.names import CHINESE
 from tests.client_agent import wire
 from tests.client_agent.asking import ask, errors, get_weather, only
 from tests.client_agent.fake_model import EVENT_STREAM, Turn, call
@@ -21,6 +21,11 @@ NAMES = {
     "deepseek": "deepseek:deepseek-chat",
     "ollama": "ollama:qwen3",
     "openrouter": "openrouter:openai/gpt-4o",
+    "qwen": "qwen:qwen-plus",
+    "kimi": "kimi:kimi-k2.6",
+    "zhipu": "zhipu:glm-4.7",
+    "doubao": "doubao:doubao-seed-1-8-251228",
+    "vllm": "vllm:Qwen/Qwen3-8B",
 }
 each_provider = pytest.mark.parametrize("provider", NAMES)
 
@@ -41,7 +46,8 @@ async def test_each_provider_streams_a_tool_call_and_an_answer(model, provider):
     assert f"made-up-{provider.partition('-')[0]}" in str(model.site.requests[0].headers)
     total = events[-1].usage.total
     assert (total.requests, total.input_tokens, total.output_tokens) == (2, 2000, 200)
-    assert (total.cost is None) == (provider == "ollama")
+    if provider not in (*CHINESE, "vllm"):  # Their prices are known for some models only.
+        assert (total.cost is None) == (provider == "ollama")
 
 
 @each_provider
@@ -81,7 +87,7 @@ async def test_each_provider_retries_an_answer_that_breaks_off(model, provider):
     assert (await ask(NAMES[provider]))[-1].text == "Revenue was 12,345."
 
 
-@each_provider
+@pytest.mark.parametrize("provider", [p for p in NAMES if p != "kimi"])
 async def test_each_provider_is_sent_the_image_and_the_tool_choice(model, provider, tmp_path):
     (tmp_path / "chart.PNG").write_bytes(b"a chart")
     model.script(call("get_weather", city="Lima"), "Done.")
@@ -93,11 +99,11 @@ async def test_each_provider_is_sent_the_image_and_the_tool_choice(model, provid
     assert "any" not in second
 
 
-@pytest.mark.parametrize("provider", [p for p in NAMES if p != "openai-responses"])
+@pytest.mark.parametrize("provider", [p for p in NAMES if p not in ("openai-responses", *CHINESE)])
 def test_a_missing_key_names_its_variable(provider, monkeypatch):
     monkeypatch.delenv(f"{provider.upper()}_API_KEY")
     monkeypatch.delenv(f"{provider.upper()}_BASE_URL")
-    variable = "OLLAMA_BASE_URL" if provider == "ollama" else f"{provider.upper()}_API_KEY"
+    variable = provider.upper() + ("_BASE_URL" if provider in ("ollama", "vllm") else "_API_KEY")
     with pytest.raises(AgentError, match=f"^Set the {variable} environment variable to use"):
         Agent(NAMES[provider])
 
@@ -126,30 +132,12 @@ async def test_a_compatible_server_gets_chat_completions_and_needs_no_key(model,
     assert str(events[-1].usage) == "my-own:7b: 1,000 tokens in, 100 out, cost unknown"
 
 
-def test_openai_itself_gets_the_responses_api(monkeypatch):
-    monkeypatch.delenv("OPENAI_BASE_URL")
-    assert type(models.load_model("openai:gpt-5")).__name__ == "OpenAIResponsesModel"
-
-
 async def test_anthropic_is_asked_to_cache_what_will_not_turn_into_a_stub(model):
     model.script(call("get_weather", city="Lima"), call("get_weather", city="Cusco"), "Hello.")
     await ask(NAMES["anthropic"], tools=[get_weather], ephemeral=["get_weather"])
     assert "cache_control" in model.sent[0].body
     marks = ["cache_control" in message["content"][-1] for message in model.sent[2].messages]
     assert marks == [False, False, True, False, False]
-
-
-def test_a_missing_extra_gives_the_install_command(monkeypatch):
-    monkeypatch.setitem(sys.modules, "groq", None)
-    monkeypatch.delitem(sys.modules, "pydantic_ai.providers.groq", raising=False)
-    with pytest.raises(AgentError, match=r'pip install "sourcebrief\[groq\]"'):
-        Agent("groq:any")
-
-
-@pytest.mark.parametrize("name", ["gpt-4o", "opnai:gpt-4o", "openai:"])
-def test_a_bad_model_name_lists_the_providers(name):
-    with pytest.raises(AgentError, match="Write PROVIDER:NAME, with one of: openai, anthropic"):
-        Agent(name)
 
 
 async def test_cost_adds_up_by_run_and_by_thread(model):

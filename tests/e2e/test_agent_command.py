@@ -1,5 +1,6 @@
 """`sourcebrief-agent` as a real process, with a model on loopback."""
 
+import itertools
 import json
 import os
 import shlex
@@ -101,11 +102,11 @@ def test_a_chat_takes_its_settings_from_the_file_and_resumes_by_thread(model):
 
 
 @contextmanager
-def running(*arguments, stdin):
+def running(*arguments, stdin, server=OTHER_SERVER):
     # A shell's background job ignores Ctrl-C, and would hand that down.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     run = subprocess.Popen(
-        [*COMMAND, *OTHER_SERVER, *arguments], stdin=stdin, stderr=subprocess.PIPE, text=True
+        [*COMMAND, *server, *arguments], stdin=stdin, stderr=subprocess.PIPE, encoding="utf-8"
     )
     signal.signal(signal.SIGINT, before)
     with run:
@@ -141,6 +142,49 @@ def test_at_a_terminal_confirmations_are_asked_and_ctrl_c_cancels_only_the_turn(
     os.close(keyboard)
     os.close(terminal)
     assert model.sent[-1].replies == ["declined", "sent"]
+
+
+@posix_only
+def test_at_a_terminal_a_term_and_a_schedule_are_approved_by_their_exact_words(model, site, write_config):
+    def question():
+        lines = itertools.dropwhile(lambda line: line != "The server asks:\n", run.stderr)
+        return "".join(itertools.takewhile(lambda line: not line.endswith(("?\n", "？\n")), lines))
+
+    with closing(sqlite3.connect("shop.db")) as db:
+        db.executescript("CREATE TABLE sales (total); INSERT INTO sales VALUES (42)")
+    write_config(f"""
+        sources.shop = {{ kind = "sql", url = "sqlite:///shop.db" }}
+        channels.team = {{ kind = "webhook", url = "{site.url}/" }}
+    """)
+    meaning = "[bold]年采购额[/bold] *超过* 100 万 :smile: " + "且按时付款，" * 30
+    model.script(
+        calls(
+            ("remember", {"source": "shop", "name": "大客户", "text": meaning}),
+            ("sql_query", {"query": "SELECT total FROM sales"}),
+        ),
+        lambda sent: call("save_report", title="Sales", markdown=f"{{{{{sent.data[1]['result']}.total}}}}"),
+        call("schedule_report", report="latest", cron="0 9 * * 1", channel="team"),
+        call("schedule_report", report="latest", cron="0 8 * * 2", channel="team"),
+        "Done.",
+    )
+    keyboard, terminal = os.openpty()
+    with running("Go", stdin=terminal, server=["--model", MODEL]) as run:
+        for words, typed in (
+            (f"含义：{meaning}\n", "是"),
+            ("09:00 on Monday", "n"),
+            ("08:00 on Tuesday", "y"),
+        ):
+            assert words in question()
+            os.write(keyboard, f"{typed}\n".encode())
+            if typed == "n":
+                assert "run: sourcebrief approve" in next(
+                    line for line in run.stderr if "Nothing was done" in line
+                )
+        assert "sourcebrief schedule install" in run.stderr.read()
+    os.close(keyboard)
+    os.close(terminal)
+    statuses = [reply["status"] for reply in model.sent[-1].data if "status" in reply]
+    assert statuses == ["saved", "declined", "scheduled"]
 
 
 @posix_only

@@ -91,3 +91,59 @@ async def test_a_bad_config_is_an_error_before_the_model_is_asked(model, write_c
     with pytest.raises(AgentError, match="sources"):
         await ask(server=Sourcebrief(write_config("[sorces.shop]")))
     assert model.sent == []
+
+
+async def test_a_report_that_was_only_read_is_neither_the_answer_nor_news(model, shop):
+    model.script(calls(TOTAL), lambda sent: calls(save(sent)), "Done.")
+    await ask(server=shop)
+    model.script(call("read_report", report="latest"), "It said 42.")
+    events = await ask(server=shop)
+    assert model.sent[-1].data[0]["results"][0]["result_count"] == 1
+    assert (events[-1].report, model.sent[-1].said("user")) == (None, ["How did we do?"])
+
+
+async def test_a_call_about_the_latest_report_waits_for_the_save_before_it(model, shop):
+    schedule = "schedule_report", {"report": "latest", "cron": "0 9 * * 1", "channel": "team"}
+    asked = []
+    model.script(
+        calls(TOTAL),
+        lambda s: calls(save(s, "profit"), schedule),
+        lambda s: calls(save(s), schedule),
+        "Done.",
+    )
+    events = await ask(server=shop, confirm=lambda message: asked.append(message) is None)
+    *_, held_back, saved, scheduled = only(ToolResult, events)
+    assert held_back.content == "Not run, as the report before it was not saved."
+    assert (scheduled.data["status"], scheduled.data["report"]) == ("scheduled", saved.data["report"])
+    assert len(asked) == 1
+
+
+async def test_the_first_metric_that_is_remembered_can_be_queried_in_the_next_round(model, shop):
+    model.script(
+        call("remember", source="shop", name="takings", text="All sales", sql="sum(sales.total)"),
+        call("query_metrics", metrics=["takings"]),
+        "42.",
+    )
+    await ask(server=shop, confirm=lambda message: True)
+    assert ["query_metrics" in sent.tools for sent in model.sent] == [False, True, True]
+    assert model.sent[-1].data[1]["rows"] == [[42]]
+
+
+async def test_stubs_keep_a_results_period_and_doubts_and_never_ask_for_a_second_save(model, defined):
+    twice = "SELECT sum(amount) AS total FROM orders JOIN lines ON lines.order_id = orders.id"
+    model.script(
+        calls(
+            ("sql_query", {"query": twice}),
+            ("query_metrics", {"metrics": ["revenue"], "by": ["market"], "grain": "day", "period": "2024"}),
+        ),
+        lambda sent: calls(save(sent)),
+        call("list_tables"),
+        "Done.",
+    )
+    server = SourcebriefServer(defined().service)
+    events = await ask(server=server, ephemeral=["sql_query", "query_metrics", "save_report"])
+    doubted, metric, saved, _ = model.sent[-1].data
+    assert "more than once" in doubted["notes"][0]
+    assert (metric["period"], metric["formats"], "rows" in metric) == ("2024", {"revenue": "USD"}, False)
+    assert saved == {"report": events[-1].report.name, "note": "The rest was already shown."}
+    assert "more than once" in events[-1].report.warnings[0]
