@@ -47,6 +47,7 @@ class SourcebriefServer(Server[None]):
     def __init__(self, service: Service) -> None:
         self._service = service
         self._pages: LocalPages | None = None
+        self._listed: list[str] | None = None
         self.changes = Changes(service)
         resources = Resources(service)
         problem = service.setup.problem
@@ -60,7 +61,9 @@ class SourcebriefServer(Server[None]):
             # No argument travels in a header, so the SDK need not list the tools on each call to check.
             get_tool_input_schema=lambda _: None,
             on_list_tools=self._list_tools,
-            on_call_tool=lambda ctx, params: call_tool(service, self._show_request, ctx, params),
+            on_call_tool=lambda ctx, params: call_tool(
+                service, self._show_request, self._listed, ctx, params
+            ),
             on_list_prompts=self._list_prompts,
             on_get_prompt=self._get_prompt,
             on_list_resources=resources.listing,
@@ -107,6 +110,7 @@ class SourcebriefServer(Server[None]):
     async def _list_tools(self, ctx: Context, _: object) -> types.ListToolsResult:
         self.changes.listed_to(ctx)
         tools = self._service.tools(caller_of(ctx))
+        self._listed = [tool.name for tool in tools]
         return types.ListToolsResult(tools=[described(tool, is_local=ctx.request is None) for tool in tools])
 
     async def _list_prompts(self, *_: object) -> types.ListPromptsResult:

@@ -12,6 +12,7 @@ from mcp_server import view
 from mcp_server.asking import Asker
 from mcp_server.browser import open_in_browser
 from mcp_server.callers import caller_of
+from mcp_server.hosts.advice import advised
 from mcp_server.progress import Progress
 from tools.core.caller import Reply
 from tools.core.compact import compact
@@ -47,10 +48,12 @@ def described(tool: Tool, *, is_local: bool = False) -> types.Tool:
 async def call_tool(
     service: Service,
     show: Callable[[str], None],
+    listed: list[str] | None,
     ctx: ServerRequestContext[Any],
     params: types.CallToolRequestParams,
 ) -> types.CallToolResult | types.InputRequiredResult:
-    """`show` opens the page of a request that waits, for the person at this machine."""
+    """`show` opens the page of a request that waits, for the person at this machine; `listed` are the
+    tools that their host knows of."""
     asker, arguments = Asker(ctx, params), dict(params.arguments or {})
     opens = params.name == _OPENS and str(arguments.pop("open", "")).lower() == "true"
     if opens and not arguments:
@@ -65,6 +68,8 @@ async def call_tool(
             name: str(ctx.request.url_for("report", report=reply["report"], format=name))
             for name in reply["files"]
         }
+    if params.name == "list_tables" and ctx.request is None:
+        reply = advised(reply, service, listed)
     if opens and "report" in reply:
         reply |= await _opened(service, ctx, reply)
     if waiting := reply.pop("approval", None):

@@ -63,7 +63,8 @@ class Gate:
             return refusal
         base = str(request.base_url).rstrip("/")
         if (oidc := access.settings.oidc) and request.scope["path"] in (_METADATA, f"{_METADATA}/mcp"):
-            return JSONResponse({"resource": f"{base}/mcp", "authorization_servers": [oidc.issuer]})
+            scopes = {"scopes_supported": oidc.scope.split()} if oidc.scope else {}
+            return JSONResponse({"resource": f"{base}/mcp", "authorization_servers": [oidc.issuer]} | scopes)
         if request.scope["path"].split("/")[:2] == ["", "approvals"]:  # a browser signs in on the page
             return None
         caller: Caller | None = Caller()
@@ -74,6 +75,7 @@ class Gate:
             challenge = (
                 f'Bearer resource_metadata="{base}{_METADATA}/mcp"' if oidc else 'Bearer realm="sourcebrief"'
             )
+            challenge += f', scope="{oidc.scope}"' if oidc and oidc.scope else ""
             return _error(
                 401, "Send a valid token as `Authorization: Bearer …`.", {"WWW-Authenticate": challenge}
             )

@@ -28,7 +28,7 @@ class OidcSettings(Settings):
     sources: list[str] | None = None
     client_id: str | None = None
     client_secret: str | None = None
-    scope: str = "openid"
+    scope: str | None = Field(None, pattern=r"^[ !#-\[\]-~]+$")  # OAuth's characters; it goes in a header
     schedule_days: float = Field(90, gt=0)
 
 
@@ -42,11 +42,15 @@ class Provider:
         """The user whom a valid token names. Raises a Problem while the provider's keys cannot be had."""
         try:
             return await self._ask(self._user, token)
+        except (jwt.InvalidIssuerError, jwt.InvalidAudienceError) as error:  # the signature has held
+            claims = jwt.decode(token, options={"verify_signature": False})
+            raise RefusedToken(f"{error}: it has iss {claims['iss']!r} and aud {claims['aud']!r}") from None
         except (jwt.PyJWTError, TypeError) as error:  # TypeError: the algorithm is not of the key's kind
             raise RefusedToken(str(error)) from None
 
     async def sign_in_address(self, back: str, challenge: str) -> str:
-        asked = {"response_type": "code", "client_id": self.settings.client_id, "scope": self.settings.scope}
+        scope = self.settings.scope or "openid"
+        asked = {"response_type": "code", "client_id": self.settings.client_id, "scope": scope}
         proof = {"state": challenge, "code_challenge": challenge, "code_challenge_method": "S256"}
         address = httpx.URL(await self._ask(self._endpoint, "authorization_endpoint"))
         return str(address.copy_merge_params(asked | proof | {"redirect_uri": back}))

@@ -1,5 +1,8 @@
-"""Builds the Claude Desktop bundle: python packaging/mcpb/build.py [OUTPUT]. Needs the packer, mcpb."""
+"""Builds the Claude Desktop bundle with the packer, mcpb. Given where it will be published, also
+writes the MCP registry's server.json beside it."""
 
+import argparse
+import hashlib
 import json
 import shutil
 import subprocess
@@ -13,23 +16,31 @@ import tomlkit
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 PACKER = "@anthropic-ai/mcpb@2.1.2"
-# Nobody can add an extra to an installed bundle, so it comes with every report format.
+# Its user may have no terminal, so it comes with every report format.
 EXTRAS = ("office", "pdf")
+# The host waits while uv installs, and has no use for our client.
+CLIENT_ONLY = ("openai", "pydantic-ai", "sourcebrief[")
 
 
 def stage(folder: Path) -> None:
     """Fills `folder` with what the bundle holds. The host's uv installs the dependencies."""
     project: Any = tomlkit.parse((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-    for extra in EXTRAS:
-        project["project"]["dependencies"].extend(project["project"]["optional-dependencies"][extra])
-    del project["dependency-groups"], project["project"]["optional-dependencies"]
-    # Compiling every dependency ahead of time would keep the host waiting at the first start.
-    project["tool"].pop("uv", None)
+    about, wheel = project["project"], project["tool"]["hatch"]["build"]["targets"]["wheel"]
+    extras = about["optional-dependencies"]
+    needed = [*about["dependencies"], *(each for extra in EXTRAS for each in extras[extra])]
+    about["dependencies"] = [each for each in needed if not each.startswith(CLIENT_ONLY)]
+    about["optional-dependencies"] = {
+        name: packages for name, packages in extras.items() if not packages[0].startswith(CLIENT_ONLY)
+    }
+    wheel["packages"].remove("client_agent")
+    del project["dependency-groups"], about["scripts"]["sourcebrief-agent"]
+    # The versions that were tested; and no compiling of them all, ahead of the first start.
+    pins = (ROOT / "constraints.txt").read_text(encoding="utf-8").splitlines()
+    project["tool"]["uv"] = {"constraint-dependencies": pins}
     (folder / "pyproject.toml").write_text(tomlkit.dumps(project), encoding="utf-8")
     manifest = json.loads((HERE / "manifest.json").read_text(encoding="utf-8"))
-    manifest["version"] = project["project"]["version"]
+    manifest["version"] = about["version"]
     (folder / "manifest.json").write_text(json.dumps(manifest, indent=2), encoding="utf-8")
-    wheel = project["tool"]["hatch"]["build"]["targets"]["wheel"]
     for part in (*wheel["packages"], *wheel.get("force-include", ())):
         shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("__pycache__", ".*"))
     for file in (HERE / "server.py", ROOT / "README.md", ROOT / "LICENSE"):
@@ -45,5 +56,18 @@ def build(output: Path) -> None:
         subprocess.run([packer, "pack", folder, str(output)], check=True)
 
 
+def list_in_registry(bundle: Path, namespace: str, url: str) -> None:
+    entry = json.loads((ROOT / "server.json").read_text(encoding="utf-8"))
+    entry["name"] = entry["name"].replace("NAMESPACE", namespace)
+    entry["packages"][0] |= {"identifier": url, "fileSha256": hashlib.sha256(bundle.read_bytes()).hexdigest()}
+    bundle.with_name("server.json").write_text(json.dumps(entry, indent=2) + "\n", encoding="utf-8")
+
+
 if __name__ == "__main__":
-    build(Path(sys.argv[1]).absolute() if sys.argv[1:] else ROOT / "dist/sourcebrief.mcpb")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("output", nargs="?", type=Path, default=ROOT / "dist/sourcebrief.mcpb")
+    parser.add_argument("--registry", nargs=2, metavar=("NAMESPACE", "URL"))
+    given = parser.parse_args()
+    build(given.output.absolute())
+    if given.registry:
+        list_in_registry(given.output, *given.registry)

@@ -1,9 +1,9 @@
-"""The bundle's entry point. A manifest cannot leave out a flag, so the demo switch comes as a variable."""
+"""The bundle's entry point."""
 
-import os
 import sys
 
 from mcp_server.cli import main
+from mcp_server.hosts.bundle import serve_arguments
 
-sys.argv[1:] = ["serve", "--demo"] if os.environ.get("SOURCEBRIEF_DEMO") == "true" else ["serve"]
+sys.argv[1:] = serve_arguments()
 main()

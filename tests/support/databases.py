@@ -176,7 +176,7 @@ class MySql(MariaDb):
 
 class ClickHouse(DatabaseServer):
     scheme, account, default_database = "clickhouse", "default", "default"
-    stop_signal = signal.SIGKILL
+    stop_signal = getattr(signal, "SIGKILL", signal.SIGTERM)  # Windows has only the one
     shuns_root = False
 
     def serve_command(self):

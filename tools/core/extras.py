@@ -2,14 +2,13 @@
 
 import os
 import re
-import shlex
 import shutil
-import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import metadata, util
 
+from tools.core.commands import shell_line
 from tools.core.problem import Problem
 
 
@@ -30,10 +29,10 @@ def install_command(*packages: str) -> str:
     if util.find_spec("pip"):
         line = [sys.executable, "-m", "pip", "install", *packages]
     else:
-        line = [shutil.which("uv") or "uv", "pip", "install", "--python", sys.executable, *packages]
-    if os.name == "nt":  # where a bare < or > would redirect
-        return " ".join(f'"{word}"' if "<" in word else subprocess.list2cmdline([word]) for word in line)
-    return shlex.join(line)
+        # `uv run` names itself in UV, and a host's own copy is on nobody's PATH.
+        uv = os.environ.get("UV") or shutil.which("uv") or "uv"
+        line = [uv, "pip", "install", "--python", sys.executable, *packages]
+    return shell_line(*line)
 
 
 def _packages_of(extra: str) -> list[str]:

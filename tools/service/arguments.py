@@ -30,6 +30,8 @@ _ALSO_CALLED = {
     "params": {"parameters"},
     "report": {"reportid", "id"},
 }
+_HOST_IDS = {"toolcallid", "callid", "sessionid", "conversationid", "threadid", "requestid", "meta"}
+_BESIDE_HOST_IDS = {"chatinput", "action", "tool"}
 _WANTED = {"string": "text", "integer": "a whole number above 0", "array": "a list of strings"}
 
 
@@ -38,6 +40,10 @@ def repaired(tool: Tool, given: Mapping[str, Any]) -> tuple[dict[str, Any], list
     known = tool.arguments
     # Models fill optional arguments with blanks.
     present = {name: value for name, value in given.items() if value not in (None, "", [])}
+    # Hosts such as n8n add their own. Any other name may be a filter, which must not be lost in silence.
+    if any(_folded(name) in _HOST_IDS for name in given):
+        added = {name for name in given if _folded(name) in _HOST_IDS | _BESIDE_HOST_IDS} - known.keys()
+        present = {name: value for name, value in present.items() if name not in added}
     arguments: dict[str, Any] = {}
     notes = []
     for name, value in present.items():
@@ -50,9 +56,12 @@ def repaired(tool: Tool, given: Mapping[str, Any]) -> tuple[dict[str, Any], list
     return arguments, notes
 
 
+def _folded(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "")
+
+
 def _meant(tool: Tool, name: str, taken: set[str]) -> str:
-    folded = name.lower().replace("_", "").replace("-", "")
-    matches = [each for each in tool.arguments if folded in _ALSO_CALLED.get(each, ())]
+    matches = [each for each in tool.arguments if _folded(name) in _ALSO_CALLED.get(each, ())]
     matches = matches or nearest(name, tool.arguments, cutoff=0.8)
     if len(matches) != 1 or matches[0] in taken:
         free = [each for each in tool.arguments if each not in taken]

@@ -237,3 +237,11 @@ def test_a_jwt_needs_the_providers_key_issuer_and_audience(write_config, tmp_pat
         assert [post(server, bearer(each)).status_code for each in bad] == [401] * len(bad)
         metadata = post(server, {}).headers["WWW-Authenticate"].split('"')[1]
         assert httpx.get(metadata).json()["authorization_servers"] == [site.url]
+        assert "scope" not in httpx.get(metadata).text
+
+        scopes = ["https://reports.example.com/mcp/read", "offline_access"]
+        config.write_text(config.read_text() + f'\nscope = "{" ".join(scopes)}"')
+        assert post(server, {}).headers["WWW-Authenticate"].endswith(f', scope="{" ".join(scopes)}"')
+        assert httpx.get(metadata).json()["scopes_supported"] == scopes
+    [log] = (tmp_path / "home/audit").iterdir()
+    assert f"Audience doesn't match: it has iss '{site.url}' and aud 'other'" in log.read_text()

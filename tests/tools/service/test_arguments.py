@@ -26,8 +26,23 @@ def test_a_near_miss_is_repaired(tool, given, expected, notes):
 
 
 @pytest.mark.parametrize(
+    ("tool", "own", "added"),
+    [
+        ("list_tables", {}, {"toolCallId": "call_7", "sessionId": "f3a1"}),
+        ("read_report", {"search": "tea"}, {"tool_call_id": "call_7", "_meta": {"trace": 1}}),
+        ("sql_query", {"query": "x"}, {"sessionId": "f3a1", "action": "sendMessage", "chatInput": "Hi"}),
+        ("call_source", {"source": "crm", "tool": "deals"}, {"toolCallId": "call_7"}),
+    ],
+)
+def test_what_a_host_adds_to_every_call_is_left_out(tool, own, added):
+    assert repaired(TOOLS[tool], own | added) == (own, [])
+
+
+@pytest.mark.parametrize(
     ("tool", "given", "says"),
     [
+        ("http_api", {"url": "x", "toolCallId": "call_7", "customerId": 7}, "no argument customerId"),
+        ("http_api", {"url": "x", "action": "list"}, "no argument action"),
         (
             "sql_query",
             {"query": "x", "limit": 5},

@@ -25,7 +25,6 @@ class _Secrets:
     """Takes secrets out of a source's settings, and leaves `${NAME}` in their place."""
 
     def __init__(self, source: str, file: Path, reusable: str) -> None:
-        self.file = file
         self.moved: dict[str, str] = {}
         self._source, self._reusable = source, reusable
         self._saved = dotenv_values(file, interpolate=False, encoding="utf-8-sig")
@@ -68,11 +67,6 @@ class _Secrets:
         saved = secret if f"${{{name}}}" in self._reusable else self._saved.get(name, secret)
         return self.moved.get(name, secret) == os.environ.get(name, secret) == saved == secret
 
-    def save(self) -> None:
-        for name, secret in self.moved.items():
-            self.file.touch(mode=0o600)
-            set_key(self.file, name, secret, follow_symlinks=True)
-
 
 def config_to_edit(given: Path | None) -> Path:
     """A first config starts in the current folder, so that each piece of work has its own."""
@@ -94,7 +88,7 @@ def add_source(path: Path, name: str, settings: Table, *, replace: bool = False)
             f"{path} already has a source {name}.", "Choose another name, or add --replace."
         )
     Sources(Config(path, {"sources": {name: settings}})).validate()
-    text = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
+    text = config_text(path)
     # A variable may be given a new value only if nothing but the source being replaced uses it.
     own = [v for v in re.findall(r"\$\{\w+\}", str(existing.get(name))) if text.count(v) == 1]
     hidden = _Secrets(name, path.with_name(".env"), " ".join(own))
@@ -102,14 +96,27 @@ def add_source(path: Path, name: str, settings: Table, *, replace: bool = False)
         edited = with_table(text, "sources", name, hidden.taken_from(settings))
     except ValueError as error:
         raise Problem.bad_request(f"{path} is left as it is: {error}.", "Add the source by hand.") from None
+    save_config(path, edited, hidden.moved)
+    return list(hidden.moved)
+
+
+def config_text(path: Path) -> str:
+    """With its line ends as they are."""
+    return path.read_bytes().decode("utf-8-sig") if path.exists() else ""
+
+
+def save_config(path: Path, text: str, variables: dict[str, str]) -> None:
+    """The variables go to the .env file beside it."""
+    dotenv = path.with_name(".env")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        hidden.save()
+        for name, value in variables.items():
+            dotenv.touch(mode=0o600)
+            set_key(dotenv, name, value, follow_symlinks=True)
         mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else 0o644
-        write_atomically(path.resolve(), edited.encode("utf-8"), mode)
+        write_atomically(path.resolve(), text.encode("utf-8"), mode)
     except OSError as error:
         raise Problem.unavailable(
             f"Cannot write {path}, which is left as it is: {error.strerror or error}.",
             "Check the free space, and your right to write in its folder.",
         ) from None
-    return list(hidden.moved)

@@ -1,0 +1,34 @@
+"""What to tell the user of a host that drops our instructions, and lists the tools only once."""
+
+from collections.abc import Collection
+
+from mcp_server.hosts.bundle import SETTINGS, is_bundle
+from tools.core.caller import Reply
+from tools.core.commands import command_line, where_the_command_is
+from tools.service import Service
+
+_RESTART = "quit this app fully and open it again"
+
+
+def advised(reply: Reply, service: Service, listed: Collection[str] | None) -> Reply:
+    """The reply of `list_tables`, for the person at this machine. The host has `listed` these tools."""
+    setup = service.setup
+    if not service.path.exists() or not (setup.problem or setup.config.sources):
+        if "error" in reply:
+            return reply | {"error": reply["error"] | {"hint": _first_steps(service)}}
+        return reply | {"notes": [f"There are no sources. {_first_steps(service)}"]}
+    if listed is not None and (new := [tool.name for tool in service.tools() if tool.name not in listed]):
+        note = f"If you lack the tools {', '.join(new)}, tell the user to {_RESTART}."
+        return reply | {"notes": [note, *reply.get("notes", [])]}
+    return reply
+
+
+def _first_steps(service: Service) -> str:
+    # With no --config, `add` would start a config in the terminal's folder, which we do not read.
+    add = command_line("add", "NAME", "URL_OR_PATH", "--config", str(service.path))
+    if is_bundle():
+        return (
+            f"Tell the user to open {SETTINGS}; choose a folder, a file, a database or the sample company; "
+            f"save; then {_RESTART}. Other sources are added in a terminal: `{add}`.{where_the_command_is()}"
+        )
+    return f"Tell the user to run `{add}` in a terminal, then {_RESTART}.{where_the_command_is()}"
