@@ -17,10 +17,12 @@ def advised(reply: Reply, service: Service, listed: Collection[str] | None) -> R
         if "error" in reply:
             return reply | {"error": reply["error"] | {"hint": _first_steps(service)}}
         return reply | {"notes": [f"There are no sources. {_first_steps(service)}"]}
+    notes = []
     if listed is not None and (new := [tool.name for tool in service.tools() if tool.name not in listed]):
-        note = f"If you lack the tools {', '.join(new)}, tell the user to {_RESTART}."
-        return reply | {"notes": [note, *reply.get("notes", [])]}
-    return reply
+        notes.append(f"If you lack the tools {', '.join(new)}, tell the user to {_RESTART}.")
+    if is_bundle() and any("error" in each for each in (reply, *reply.get("sources", []))):
+        notes.append(f"If the user chose that in {SETTINGS}, they should mend it there, then {_RESTART}.")
+    return reply | {"notes": [*notes, *reply.get("notes", [])]} if notes else reply
 
 
 def _first_steps(service: Service) -> str:

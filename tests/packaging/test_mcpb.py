@@ -108,3 +108,10 @@ async def test_a_config_of_ones_own_is_served_and_left_as_it_is(start, write_con
     async with start(config=str(config)) as host:
         assert [each["name"] for each in (await call(host, "list_tables"))["sources"]] == ["folder"]
     assert config.read_text() == text
+
+
+async def test_a_mistyped_database_url_is_mended_in_the_settings_and_its_password_is_not_shown(start):
+    async with start(database="Server=db;Password=hunter22") as host:
+        reply = await call(host, "list_tables")
+    assert "Settings > Extensions" in reply["notes"][0]
+    assert "hunter22" not in str(reply)

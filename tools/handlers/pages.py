@@ -48,7 +48,9 @@ async def _confirm(call: Call, url: httpx.URL, source: str | None) -> None:
         f"will see everything in the address.\n\n{url}"
     )
     if answer is False:
-        raise Problem.refused("The user declined to open that page.", hint="Go on without it.")
+        # Some hosts decline without showing the question.
+        hint = f"Go on without it. They may not have seen the question. {allowing(url, source)}"
+        raise Problem.refused("The user, or their host, declined to open that page.", hint)
     if not answer:
         raise Problem.refused(
             f"{url.host} is not a configured domain, and no search returned that exact URL.",

@@ -169,7 +169,9 @@ async def test_a_real_host_asks_the_person_and_only_a_yes_reads_the_page(write_c
     # The site plays a proxy, so that the outside host is reached with no look-up.
     config = write_config(f'[sources.rivals]\nkind = "web"\nproxy = "{site.url}"')
     async with stdio_client("--config", config, mode=mode, elicitation_callback=person) as client:
-        assert "declined" in (await call(client, "web_page", url=url))["error"]["message"]
+        error = (await call(client, "web_page", url=url))["error"]
+        assert "declined" in error["message"]
+        assert error["hint"].endswith('[sources.rivals]: domains = ["outside.test"]')
         assert site.requests == []
         assert (await call(client, "web_page", url=url))["title"] == "Plans"
     assert (paths(site), [url in question for question in asked]) == (["/page"], [True, True])

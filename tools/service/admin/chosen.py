@@ -9,7 +9,7 @@ from dotenv import dotenv_values
 from tools.core.config import Config, Table
 from tools.core.problem import Problem
 from tools.core.toml_editing import with_table
-from tools.service.admin.config_editing import config_text, save_config
+from tools.service.admin.config_editing import save_config, text_of
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Choice:
 
 async def follow(path: Path, choices: list[Choice]) -> None:
     """Adds, changes or removes the source of each choice. Writes nothing when they agree already."""
-    text = before = config_text(path)
+    text = before = text_of(path)
     sources = Config.read(path).sources if text else {}
     saved = dotenv_values(path.with_name(".env"), interpolate=False, encoding="utf-8-sig")
     variables: dict[str, str] = {}

@@ -1,11 +1,14 @@
 """Adds a source to the config. Comments stay, and secrets go to the .env file beside it."""
 
+import io
 import os
 import re
 import stat
+from contextlib import suppress
 from pathlib import Path
 
-from dotenv import dotenv_values, set_key
+from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 
 from tools.core import secrets
 from tools.core.config import FILE_NAME, Config, Table, find_config
@@ -88,7 +91,7 @@ def add_source(path: Path, name: str, settings: Table, *, replace: bool = False)
             f"{path} already has a source {name}.", "Choose another name, or add --replace."
         )
     Sources(Config(path, {"sources": {name: settings}})).validate()
-    text = config_text(path)
+    text = text_of(path)
     # A variable may be given a new value only if nothing but the source being replaced uses it.
     own = [v for v in re.findall(r"\$\{\w+\}", str(existing.get(name))) if text.count(v) == 1]
     hidden = _Secrets(name, path.with_name(".env"), " ".join(own))
@@ -100,23 +103,42 @@ def add_source(path: Path, name: str, settings: Table, *, replace: bool = False)
     return list(hidden.moved)
 
 
-def config_text(path: Path) -> str:
+def text_of(path: Path) -> str:
     """With its line ends as they are."""
     return path.read_bytes().decode("utf-8-sig") if path.exists() else ""
 
 
 def save_config(path: Path, text: str, variables: dict[str, str]) -> None:
-    """The variables go to the .env file beside it."""
-    dotenv = path.with_name(".env")
+    """The variables go to the .env file beside it. On a full disk, neither file changes."""
+    config, dotenv = path.resolve(), path.with_name(".env").resolve()
+    draft = config.with_name(f".{config.name}.{os.getpid()}.new")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        for name, value in variables.items():
-            dotenv.touch(mode=0o600)
-            set_key(dotenv, name, value, follow_symlinks=True)
-        mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else 0o644
-        write_atomically(path.resolve(), text.encode("utf-8"), mode)
+        config.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(draft, text.encode("utf-8"), _mode(config, 0o644))
+        if variables:
+            write_atomically(dotenv, _with_variables(dotenv, variables), _mode(dotenv, 0o600))
+        draft.replace(config)
     except OSError as error:
         raise Problem.unavailable(
             f"Cannot write {path}, which is left as it is: {error.strerror or error}.",
             "Check the free space, and your right to write in its folder.",
         ) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _mode(path: Path, of_a_new_one: int) -> int:
+    return stat.S_IMODE(path.stat().st_mode) if path.exists() else of_a_new_one
+
+
+def _with_variables(dotenv: Path, variables: dict[str, str]) -> bytes:
+    """Not by dotenv's `set_key`, which leaves its draft behind, secrets and all, when a write fails."""
+    lines = parse_stream(io.StringIO(text_of(dotenv), newline=""))
+    text = "".join(line.original.string for line in lines if line.key not in variables)
+    if text and not text.endswith("\n"):
+        text += "\n"
+    for name, value in variables.items():
+        escaped = value.replace("\\", "\\\\").replace("'", "\\'")
+        text += f"{name}='{escaped}'\n"
+    return text.encode("utf-8")

@@ -1,9 +1,12 @@
+import os
+import subprocess
 import sys
 import tomllib
 
 import pytest
 from dotenv import dotenv_values
 
+from tests.support.stdio import COMMAND
 from tools.core.problem import Problem
 from tools.service.admin.config_editing import add_source
 
@@ -82,3 +85,21 @@ def test_nothing_is_written_for_bad_settings_or_over_a_broken_config(config):
     with pytest.raises(Problem, match="not valid TOML"):
         add_source(config, "x", FILES)
     assert config.read_text(encoding="utf-8") == "[oops"
+
+
+@pytest.mark.parametrize("long_file", ["sourcebrief.toml", ".env"])
+def test_when_either_file_cannot_be_written_both_stay_and_no_draft_is_left(config, long_file):
+    resource = pytest.importorskip("resource")
+    add_source(config, "shop", {"kind": "sql", "url": "postgresql://me:first@db/x"})
+    with config.with_name(long_file).open("a") as file:
+        file.write("# a note\n" * 1000)
+    before = {file.name: file.read_bytes() for file in config.parent.iterdir()}
+    adding = subprocess.run(
+        [*COMMAND, "add", "shop", "postgresql://me:second@127.0.0.1:1/y", "--replace", "--config", config],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert adding.stderr.startswith(f"Cannot write {config}, which is left as it is: File too large.")
+    assert {file.name: file.read_bytes() for file in config.parent.iterdir()} == before
