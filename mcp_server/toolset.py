@@ -32,12 +32,12 @@ def described(tool: Tool, *, is_local: bool = False) -> types.Tool:
     opens = is_local and tool.name == _OPENS
     properties |= {"open": {"type": "boolean"}} if opens else {}
     hints: dict[str, Any] = {"read_only_hint": True} if tool.replays else {"destructive_hint": False}
-    if not tool.open_world:
+    if not (tool.open_world or tool.replays):  # hosts weigh it only for a tool that writes
         hints["open_world_hint"] = False
     return types.Tool(
         name=tool.name,
         title=tool.title,
-        description=tool.description + " open: in their browser." * opens,
+        description=tool.description + " open: in a browser." * opens,
         input_schema={"type": "object", "properties": properties}
         | ({"required": tool.required} if tool.required else {}),
         annotations=types.ToolAnnotations(**hints),

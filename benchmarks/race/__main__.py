@@ -15,6 +15,7 @@ from benchmarks.race import job, peers, world
 from benchmarks.tokens import tokens
 from tests.support.databases import Postgres
 from tests.support.stdio import COMMAND
+from tools.handlers import TOOLS
 
 RUNS = 5
 JOIN = "SELECT l.*, o_orderdate FROM lineitem l JOIN orders ON o_orderkey = l_orderkey"
@@ -118,13 +119,13 @@ class Race:
 
         every_tool = self.ours(
             more='[sources.a]\nkind = "api"\n[sources.s]\nkind = "search"\n[channels.team]\nkind = "webhook"'
-            '\n[sources.m]\nkind = "mcp"'
+            '\n[sources.m]\nkind = "mcp"\n[sources.d]\nkind = "files"\ndefinitions = "d.toml"'
         )
         recipes = every_tool.command[-1].with_name("recipes")
         recipes.mkdir()
         (recipes / "weekly.toml").write_text('format = 1\ntitle = "Weekly sales"\nmarkdown = "Text."')
         with every_tool.start() as wire:
-            assert len(wire.tools) == 13
+            assert len(wire.tools) == len(TOOLS)
         got = medians(
             ours=lambda: start(self.ours()),
             every_tool=lambda: start(every_tool),

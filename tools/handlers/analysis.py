@@ -32,8 +32,8 @@ def _each_argument(arguments: Mapping[str, Any]) -> str:
 
 
 @tool(
-    "Explain a change",
-    "Why a metric changed, or a source handle's columns.",
+    "Explain change",
+    "Why a metric moved; or source (a handle), by its before and after columns.",
     offered=with_any_source,
     preload=("tools.analysis.change.stored",),
     worded=_each_argument,

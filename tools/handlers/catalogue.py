@@ -1,7 +1,6 @@
 """A source's tables together with its definitions, for `list_tables` and `get_schema`."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from tools.core.caller import Reply
 from tools.core.compact import clipped, json_size
@@ -98,29 +97,39 @@ async def _likeness(
         return {}
 
 
-async def about_tables(call: Call, source: SqlSource, descriptions: Sequence[Description]) -> Reply:
-    """Their `joins`, and their metrics and terms."""
-    if not descriptions:
-        return {}
-    catalog, tables = descriptions[0].catalog, [each.table for each in descriptions]
-    room, context = call.config.limits.reply_bytes // 4, call.context(source)
+async def joins_of(call: Call, source: SqlSource, descriptions: Sequence[Description]) -> Reply:
+    catalog, probe = descriptions[0].catalog, Probe(source, call.context(source))
 
-    def work(probe: Probe) -> Reply:
+    def work() -> list[str]:
         defined: list[Reference] = []
-        reply: Reply = {}
         if definitions := _definitions(probe):
             from tools.definitions.annotated import defined_joins
-            from tools.definitions.finding import for_tables
-            from tools.definitions.prepare import graph_of
 
             defined = defined_joins(catalog, definitions)
-            reply = for_tables(graph_of(probe, definitions, catalog), tables).fitted(room)
-            reply.pop("not_shown", None)
         connections = Connections(catalog, probe, defined)
         with probe.briefly():
-            joins = list(map(connections.worded, connections.between(tables)))
-        while json_size(joins) > room:
-            joins.pop()
-        return ({"joins": joins} if joins else {}) | reply
+            return list(map(connections.worded, connections.between([each.table for each in descriptions])))
 
-    return await context.blocking(partial(work, Probe(source, context)))
+    joins = await probe.context.blocking(work)
+    while json_size(joins) > call.config.limits.reply_bytes // 4:
+        joins.pop()
+    return {"joins": joins} if joins else {}
+
+
+async def defined_for(call: Call, source: SqlSource, descriptions: Sequence[Description]) -> Reply:
+    """The tables' metrics, dimensions and terms."""
+    probe = Probe(source, call.context(source))
+
+    def work() -> Reply:
+        if not (definitions := _definitions(probe)):
+            return {}
+        from tools.definitions.finding import for_tables
+        from tools.definitions.prepare import graph_of
+
+        graph = graph_of(probe, definitions, descriptions[0].catalog)
+        reply = for_tables(graph, [each.table for each in descriptions]).fitted(
+            call.config.limits.reply_bytes // 4
+        )
+        return {key: value for key, value in reply.items() if key != "not_shown"}
+
+    return await probe.context.blocking(work)

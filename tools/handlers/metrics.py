@@ -51,7 +51,7 @@ def with_definitions(offer: Offer) -> bool:
 
 @tool(
     "Query metrics",
-    "Defined metrics by dimensions; prefer it to SQL. where: SQL over dimensions. grain: day to year. "
+    "Defined metrics by dimensions; prefer it to SQL. where: SQL over dimensions. grain: month etc. "
     "period: last month, 2026-Q4, a..b. compare: previous, last year.",
     offered=with_definitions,
     worded=each_argument,

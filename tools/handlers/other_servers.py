@@ -9,8 +9,8 @@ from tools.sources.mcp.source import McpSource
 
 
 @tool(
-    "Call a source's tool",
-    "Store the answer of a tool that list_tables shows. arguments is JSON.",
+    "Call source",
+    "Call a tool that list_tables shows. arguments is JSON.",
     open_world=True,
     echoes=True,
     worded=lambda given: f"{given['tool']} {given.get('arguments', '')}".strip(),

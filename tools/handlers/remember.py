@@ -34,8 +34,8 @@ _WORDS = {
 
 
 @tool(
-    "Remember a definition",
-    "Save the user's own term, metric (sql: sum(t.col)) or query (sql: SELECT…), once they approve.",
+    "Remember",
+    "Save the user's own term, or with sql a metric or query, if they approve.",
     replays=False,
 )
 async def remember(call: Call, source: str, name: str, text: str, sql: str | None = None) -> Reply:

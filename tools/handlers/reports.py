@@ -13,16 +13,15 @@ from tools.runtime.tool import Json, Offer, json_object, tool, with_any_source
 
 
 @tool(
-    "Save a report",
-    "Save a report. Open with the finding, then analysis and recommendations. Never type figures, or words "
-    "that depend on them; write {{r_x.col}} (one-row result), {{r_x.col[key=value]}} or "
-    "{{r_x.col[highest col]}} (lowest, highest:2), optionally with | round:2, percent:1, compact, money:USD, "
-    "signed, abs or change (rose 5%, fell 5%). Known units print unasked. {{if r_x.col}}…{{else}}…{{end}}; "
-    "{{propose 5%}} for your own number; {{table r_x}}; {{kpi r_x.col vs=r_x.col}}; {{period r_x}}; "
-    '{{chart r_x bar x=col y=col by=col line=col highlight=name title="…"}} (or stacked, waterfall, line, '
-    "area, scatter, pie); {{cite r_x}}. Mend what the reply finds doubtful. formats: md html docx pptx pdf "
-    "xlsx. set_aside: failure ids that a later call replaced. revises: a report to change, by edits "
-    "[{old,new}].",
+    "Save report",
+    "Finding first; each heading is a message, and a slide. Never type figures, or words that depend on "
+    "them: {{r_x.col}} (one row), {{r_x.col[key=value]}}, {{r_x.name[highest col]}} (lowest, highest:2), "
+    "with | percent, round:2, compact, money:USD, abs or change (rose 5%); a reply's formats print unasked. "
+    "{{if r_x.col}}…{{else}}…{{end}} {{propose 5%}} (your own number) {{period r_x}} {{cite r_x}} "
+    '{{kpi r_x.col vs=r_y.col label="…"}} {{table r_x columns=a,b percent=b}} '
+    "{{chart r_x bar x=a y=b by=c line=target highlight=name}} (stacked, waterfall, line, area, scatter, "
+    "pie). formats: md html docx pptx pdf xlsx. "
+    "revises: a report to change, by edits [{old,new}].",
     offered=with_any_source,
     replays=False,
     preload=("tools.recipes.save",),
@@ -54,7 +53,7 @@ async def save_report(
 
 
 @tool(
-    "Read a report",
+    "Read report",
     "Find or read earlier reports and their data.",
     offered=with_any_source,
     preload=("tools.recipes.reading",),
@@ -79,8 +78,8 @@ def _recipes(offer: Offer) -> str | bool:
 
 
 @tool(
-    "Run a recipe",
-    "Rerun a report by id, on today's data. params is JSON.",
+    "Run recipe",
+    "Rerun a report by id. params is JSON.",
     offered=_recipes,
     replays=False,
     open_world=True,
@@ -98,8 +97,8 @@ def _channels(offer: Offer) -> str:
 
 
 @tool(
-    "Send a report",
-    "Send a saved report, once the user confirms.",
+    "Send report",
+    "Send, if the user approves.",
     offered=_channels,
     replays=False,
     open_world=True,

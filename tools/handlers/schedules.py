@@ -9,7 +9,7 @@ from tools.runtime.tool import tool
 
 @tool(
     "Schedule",
-    "Send on a cron schedule (or off), or when only_if turns true.",
+    "Rerun and send by cron (or off); only_if: a true-or-false cell.",
     offered=lambda offer: bool(offer.sources and offer.config.channels),
     replays=False,
     open_world=True,

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 
 @tool(
     "Run SQL",
-    "Read-only SQL on a source, or DuckDB SQL over result handles (FROM r_… JOIN r_…) to combine "
-    'sources. No LIMIT needed. Bind dates and subjects as :name, with params {"name":"start of last month"}.',
+    "Read-only SQL on a source, or DuckDB SQL over result handles (FROM r_x) to combine "
+    'sources. Bind dates and subjects as :name, with params {"name":"start of last month"}.',
     offered=with_any_source,
     preload=("tools.sql.advice.review",),
 )

@@ -24,7 +24,7 @@ DEFAULT_LIMIT = 20
 
 @tool(
     "Search text",
-    "Best rows of a text source, or of a handle's column. matches counts all hits.",
+    "Best rows of a text source, or of a handle's column.",
     offered=with_any_source,
     preload=("tools.text.search",),
 )

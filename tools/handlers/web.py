@@ -13,7 +13,7 @@ MAX_HITS = 50
 
 
 @tool(
-    "Call an API",
+    "Call API",
     "Store all pages of an endpoint. url may be relative; body is JSON; records is the list's path; "
     "paging is as a reply suggests.",
     open_world=True,
@@ -48,7 +48,7 @@ async def http_api(
 
 
 @tool(
-    "Read a page",
+    "Read page",
     "Store a page's passages and tables. find picks passages to show.",
     open_world=True,
     preload=("tools.handlers.pages",),
@@ -59,7 +59,7 @@ async def web_page(call: Call, url: Url, find: str | None = None) -> Reply:
     return await read_page(call, url, find, PAGE_CACHE_S)
 
 
-@tool("Search the web", "Search the web.", open_world=True)
+@tool("Search web", "Search the web.", open_world=True)
 async def web_search(call: Call, query: str, source: str | None = None, limit: int = 10) -> Reply:
     engine = call.source(source, SearchSource)
     if not query.strip():

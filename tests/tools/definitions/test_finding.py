@@ -90,3 +90,11 @@ async def test_joins_that_no_key_declares_are_inferred_and_tried_on_the_values(o
         "sales.paid_in -> rates.iso (inferred from values alone)",
     ]
     assert await joins("订单", "客户") == ["订单.客户编号 -> 客户.客户编号 (inferred from names alone)"]
+
+
+async def test_a_question_has_the_best_tables_described_in_the_same_reply(defined):
+    shop = defined(schema=TABLES)
+    entry = await listed(shop, search="orders by customers' country")
+    assert {each["name"] for each in entry["described"][:2]} == {"orders", "customers"}
+    assert "orders.customer_id -> customers.id" in entry["joins"]
+    assert "described" not in await listed(shop)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from babel.numbers import get_currency_symbol
 from sqlglot import exp
 
 from tools.core.meaning import Meaning
@@ -55,6 +56,9 @@ class _Carrier:
         """Of values of which any one may be the cell."""
         meanings = {self._of(step) for step in steps if not is_blank(step)}
         units = {_unit(meaning) for meaning in meanings}
+        # A budget's cells say only $, which is the currency of the sales that they are set against.
+        signs = {get_currency_symbol(each.currency, "en")[-1] for each in units if each.currency}
+        units -= {Meaning(format=sign) for sign in signs}
         return meanings.pop() if len(meanings) == 1 else units.pop() if len(units) == 1 else NONE
 
     def _of(self, step: Step) -> Meaning:

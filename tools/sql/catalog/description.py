@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from tools.core.caller import Reply
 from tools.core.compact import clipped, json_size
 from tools.sql.catalog.catalog import Catalog
-from tools.sql.catalog.listing import headline
 from tools.sql.catalog.names import as_typed
 from tools.sql.catalog.samples import SAMPLE_ROWS, Sample
 from tools.sql.table import ForeignKey, Table
 
+COMMENT_CHARS = 120
 _FOR_NOTES = 250
 _QUOTED_EXAMPLES = 3
 
@@ -28,6 +28,20 @@ _DETAILS = (
     _Detail(0, False, 60),
     _Detail(0, False, 0),
 )
+
+
+def headline(table: Table, dialect: str, comment_chars: int | None = None) -> Reply:
+    """A table's name and the little that is said of it everywhere. A list has a comment's first paragraph."""
+    comment = table.comment if comment_chars else table.comment.partition("\n\n")[0]
+    typed = as_typed(table.parts, dialect)
+    facts = {
+        "name": table.name,
+        "sql": typed if typed != table.name else None,
+        "view": table.view or None,
+        "row_estimate": table.row_estimate,
+        "comment": clipped(comment.strip(), comment_chars or COMMENT_CHARS) or None,
+    }
+    return {key: fact for key, fact in facts.items() if fact is not None}
 
 
 @dataclass

@@ -8,28 +8,13 @@ from typing import Any
 from tools.core.caller import Reply
 from tools.core.compact import clipped, json_size
 from tools.sql.catalog.catalog import Catalog
-from tools.sql.catalog.names import as_typed
+from tools.sql.catalog.description import COMMENT_CHARS, Description, headline
 from tools.sql.table import Table
 
 RANKED_ITEMS = 15
 _MOST_ITEMS = 2000
 _SCHEMAS = 20
-_COMMENT_CHARS = 120
 _FOR_NOTES, _FOR_KEYS = 120, 40  # bytes
-
-
-def headline(table: Table, dialect: str, comment_chars: int | None = None) -> Reply:
-    """A table's name and the little that is said of it everywhere. A list has a comment's first paragraph."""
-    comment = table.comment if comment_chars else table.comment.partition("\n\n")[0]
-    typed = as_typed(table.parts, dialect)
-    facts = {
-        "name": table.name,
-        "sql": typed if typed != table.name else None,
-        "view": table.view or None,
-        "row_estimate": table.row_estimate,
-        "comment": clipped(comment.strip(), comment_chars or _COMMENT_CHARS) or None,
-    }
-    return {key: fact for key, fact in facts.items() if fact is not None}
 
 
 @dataclass
@@ -42,13 +27,17 @@ class Listing:
     total: int = 0
     schemas: Counter[str] = field(default_factory=Counter)
     ranked: bool = False
+    best: list[Description] = field(default_factory=list)
+    """Its first tables."""
     matches_definitions: bool = False
     defined: Callable[[int], Reply] | None = None
     """Gives the source's metrics and terms, within so many bytes."""
 
     def add_tables(self, catalog: Catalog, ranked: list[Table], dialect: str) -> None:
         self.noun = "table"
-        self.items = [headline(table, dialect) for table in self._chosen(catalog, ranked)]
+        chosen = self._chosen(catalog, ranked)
+        self.items = [headline(table, dialect) for table in chosen]
+        self.best = [Description(table, catalog, dialect) for table in chosen[:RANKED_ITEMS]]
         if not self.ranked:
             self.schemas = Counter(".".join(table.path[:-1]) for table in catalog.tables)
 
@@ -97,7 +86,7 @@ def _appetite(listing: Listing) -> tuple[bool, int]:
 
 def _briefly(line: str) -> str:
     name, dash, description = line.partition(" - ")
-    return name + dash + clipped(description, _COMMENT_CHARS)
+    return name + dash + clipped(description, COMMENT_CHARS)
 
 
 def listed(listings: list[Listing], budget: int, searched: bool) -> Reply:

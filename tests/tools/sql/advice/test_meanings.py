@@ -76,3 +76,12 @@ async def test_a_files_cells_give_their_currency_or_percent(open_service, tmp_pa
         "points": "pct",
         "dollars": "$",
     }
+
+
+async def test_a_files_dollars_are_those_of_the_metric_that_they_are_set_against(defined, tmp_path):
+    (tmp_path / "targets.csv").write_text("target,other\n$900,€5\n", "utf-8")
+    shop = defined(keys="[sources.plan]\nkind = 'files'\npath = 'targets.csv'")
+    sales = (await shop.ask("revenue"))["result"]
+    plan = (await shop.call("sql_query", source="plan", query="FROM targets"))["result"]
+    origin = await shop.sql(f"SELECT revenue - target AS gap, revenue - other AS odd FROM {sales}, {plan}")
+    assert {name: each.format for name, each in origin.meanings.items()} == {"gap": "USD"}
