@@ -193,14 +193,23 @@ async def test_a_ratio_that_rose_though_no_slice_did_is_all_mix(explain):
     columns = {"x": [*"abcd"], "n0": [100, 100, 100, 500], "d0": [1000] * 4}
     rows = await explain(columns | {"n1": [100, 100, 100, 1500], "d1": [1000, 1000, 1000, 3000]}, **RATIO)
     assert brief(rows, *SHARES) == [
-        ["x = d", 0.5, 0.5, approx(0.075), 0, approx(0.075)],
-        ["…", 0.1, 0.1, approx(0.025), 0, approx(0.025)],
+        ["x = d", 0.5, 0.5, approx(0.1), 0, approx(0.1)],
+        ["…", 0.1, 0.1, 0, 0, 0],
     ]
 
 
 async def test_a_slice_that_only_grew_does_not_explain_a_ratio(explain):
     columns = {"x": [*"abcd"], "n0": [100] * 4, "d0": [1000] * 4, "n1": [100, 100, 100, 300]}
     assert brief(await explain(columns | {"d1": [1000, 1000, 1000, 3000]}, **RATIO), "slice") == [["…"]]
+
+
+async def test_a_rate_is_followed_where_hardly_any_combination_occurs_in_both_periods(explain):
+    random, is_now = np.random.default_rng(1), np.arange(20_000) >= 10_000
+    columns = {name: random.integers(0, 9, 20_000) for name in "abcdefg"}
+    is_hit = random.random(20_000) < np.where(is_now & (columns["c"] == 4), 0.3, 0.08)
+    columns |= {"n0": is_hit & ~is_now, "d0": ~is_now, "n1": is_hit & is_now, "d1": is_now}
+    first, _ = await explain(columns, by=[*"abcdefg"], **RATIO)
+    assert (first["slice"], first["rate"]) == ("c = 4", approx(0.22 / 9, rel=0.2))
 
 
 async def test_a_new_slice_has_no_ratio_before(explain):

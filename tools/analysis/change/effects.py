@@ -19,6 +19,18 @@ class Weighed:
     def grouped(self, groups: Places, count: int) -> "Weighed":
         return Weighed(*(np.bincount(groups, each, count).astype(float) for each in vars(self).values()))
 
+    def filled_in(self) -> "Weighed":
+        """A leaf that one period lacks gets the whole's rate there. With many dimensions, most are such."""
+        (start, end), growth = self.whole_rates, self.weight_after.sum() / self.weight_before.sum()
+        then = np.where(self.weight_before == 0, self.weight_after / growth, 0)
+        now = np.where(self.weight_after == 0, self.weight_before * growth, 0)
+        return Weighed(
+            self.before + start * then,
+            self.after + end * now,
+            self.weight_before + then,
+            self.weight_after + now,
+        )
+
     @property
     def rates(self) -> tuple[Floats, Floats]:
         """NaN where there is no weight."""
@@ -31,14 +43,15 @@ class Weighed:
 
 
 def mix_and_rate(leaves: Weighed, groups: Places, count: int) -> dict[str, Floats]:
-    """Mix is what a group adds by changing its share, and so counts as far as its rate is not the whole's."""
+    """A group that wins share takes it from the last, so that counts as far as their two rates differ."""
     rows, start = leaves.grouped(groups, count), leaves.whole_rates[0]
+    before, after = rows.rates
+    ground = start if np.isnan(before[-1]) else before[-1]
     then, now = rows.weight_before.sum(), rows.weight_after.sum()
-    contribution = (rows.after - start * rows.weight_after) / now - (
-        rows.before - start * rows.weight_before
+    contribution = (rows.after - ground * rows.weight_after) / now - (
+        rows.before - ground * rows.weight_before
     ) / then
     rate = _like_for_like(leaves, groups, rows) / now
-    before, after = rows.rates
     return {
         "before": before,
         "after": after,
@@ -61,13 +74,17 @@ def volume_price_and_mix(leaves: Weighed, groups: Places, count: int) -> dict[st
 def _like_for_like(leaves: Weighed, groups: Places, rows: Weighed) -> Floats:
     """What the leaves' own rates added to each group's amount, at today's weights.
 
-    A new leaf's rate is taken to have moved as those of the lasting leaves of its group did.
+    A new leaf's rate is taken to have moved as the lasting ones of its group did. Where those hold under
+    half of it they tell too little, and the group's own rate is taken.
     """
     (before, after), count = leaves.rates, len(rows.before)
     weights = np.where(np.isnan(after - before), 0, abs(leaves.weight_after))
-    moved = np.bincount(groups, weights * np.nan_to_num(after - before), count).astype(float)
-    mean = _divided(moved, np.bincount(groups, weights, count).astype(float))
-    step: Floats = np.nan_to_num(np.where(np.isnan(mean), rows.rates[1] - rows.rates[0], mean))
+    lasting = np.bincount(groups, weights, count).astype(float)
+    mean = _divided(
+        np.bincount(groups, weights * np.nan_to_num(after - before), count).astype(float), lasting
+    )
+    is_told = lasting >= abs(rows.weight_after) / 2
+    step: Floats = np.nan_to_num(np.where(is_told, mean, rows.rates[1] - rows.rates[0]))
     return rows.weight_after * step
 
 

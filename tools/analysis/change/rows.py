@@ -135,7 +135,7 @@ def _sum_slices(cube: Cube, totals: Weighed, check: Check) -> list[int]:
 
 def _ratio_slices(cube: Cube, totals: Weighed, check: Check) -> list[int]:
     """Those whose rate moved unlike the rest, then those that moved the ratio by changing their share."""
-    before, after, then, now = vars(totals).values()
+    before, after, then, now = vars(totals.filled_in()).values()
     start = totals.whole_rates[0]
     if start > 0.5 and (before <= then).all() and (after <= now).all():
         before, after = then - before, now - after  # 99% to 95% is a small step, but five times the failures
@@ -143,18 +143,16 @@ def _ratio_slices(cube: Cube, totals: Weighed, check: Check) -> list[int]:
     share = abs(now) / np.maximum(abs(then) + abs(now), 1e-300)
     # The whole's rate, so that 0.1% to 0.5% does not outweigh 5% to 15%.
     ballast = abs(before.sum() / then.sum() * then * share)
-    found = standouts(cube, before * share, after * (1 - share), _unit(before, after) / 2, check, ballast)
+    unit = _unit(totals.before, totals.after) / 2
+    found = standouts(cube, before * share, after * (1 - share), unit, check, ballast)
+    then, now = totals.weight_before, totals.weight_after
     shifted = [each for each in standouts(cube, then, now, _unit(then, now), check) if each not in found]
     effects = mix_and_rate(totals, cube.groups([*found, *shifted]), len(found) + len(shifted) + 1)
     moved = max(abs(effects[name].sum()) for name in ("mix", "rate", "contribution"))
     least = max(_TELLING_MIX * moved, _LEAST_MIX * min(abs(start), abs(1 - start) or 1))
-    # As the rest gives up the share that a slice wins, the slice answers for both.
     rates = np.where(np.isnan(effects["before"]), effects["after"], effects["before"])
-    mix = (effects["share_after"] - effects["share_before"]) * (rates - rates[-1])
-    return [
-        *found,
-        *(each for each, own in zip(shifted, mix[len(found) :], strict=False) if abs(own) >= least),
-    ]
+    mix = ((effects["share_after"] - effects["share_before"]) * (rates - rates[-1]))[len(found) : -1]
+    return [*found, *(each for each, own in zip(shifted, mix, strict=True) if abs(own) >= least)]
 
 
 def _ranking(measure: Measure, totals: Weighed, groups: Places, count: int) -> Places:
