@@ -5,10 +5,13 @@ from datetime import date
 from decimal import Decimal
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from pytest import approx
 
 from tests.support.desk import Desk
+from tools.analysis.change.measure import Amounts, Measure
+from tools.analysis.change.rows import explained
 
 REGIONS, CHANNELS, PLANS = (
     ["North", "South", "East", "West", "Centre"],
@@ -289,10 +292,43 @@ async def test_a_wrong_call_is_told_why(explain, arguments, said):
     assert said in f"{error['message']} {error['hint']}"
 
 
-async def test_an_empty_result_is_told_so(explain):
-    assert (await explain(grid(), "SELECT * FROM {} WHERE false"))[
-        "message"
-    ] == "Neither period has any data."
+@pytest.mark.parametrize(
+    "query", ["SELECT * FROM {} WHERE false", "SELECT * REPLACE (NULL AS before) FROM {}"]
+)
+async def test_a_period_with_no_values_is_not_taken_for_zero(explain, query):
+    assert (await explain(grid(), query))["message"] == "before has no values, so that period is not known."
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", ["sum", "ratio", "product"])
+def test_the_rows_of_any_table_add_up(kind):
+    labels = [
+        ["a", "", None],
+        [True, False, None],
+        [1.5, float("nan"), 2.0],
+        [date(2026, 1, 1), date.max, None],
+    ]
+    for seed in range(150):
+        random = np.random.default_rng(seed)
+        size, least = random.integers(1, 40), random.choice([-900, 0])
+        by = {
+            f"d{n}": pa.array(each).take(random.integers(0, 3, size))
+            for n, each in enumerate(labels[: 1 + seed % 4])
+        }
+        amounts, weights = random.integers([[[least]], [[0]]], 1000, (2, 2, size)) * (
+            random.random((2, 2, size)) < 0.7
+        )
+        amounts[1] *= np.where(by["d0"].is_null(), 20, 1)
+        weights[:, 0] += 1
+        amounts[0, 0] += 1001
+        parts = [Amounts(*(pa.chunked_array([each]) for each in part)) for part in (amounts, weights)]
+        measure = Measure(kind, *parts[: 1 + (kind != "sum")])
+        (table,) = explained(measure, list(by), pa.table(by).column, lambda: None)[0].batches
+        totals = amounts.sum(axis=1) / (weights.sum(axis=1) if kind == "ratio" else 1)
+        steps = {"sum": ["change"], "ratio": ["mix", "rate"], "product": ["volume", "price", "mix"]}[kind]
+        assert sum(sum(table[name].to_pylist()) for name in steps) == approx(
+            totals[1] - totals[0], abs=1e-6
+        ), seed
 
 
 async def test_a_warning_passes_on_only_from_a_column_that_is_used(tables):

@@ -18,8 +18,8 @@ FREE = -1
 """In place of a value's code, where a slice does not fix that dimension."""
 _ALL = slice(None)
 _MOST_CELLS = 1 << 18
-_MOST_SLICES = 4096
-"""Of one set of dimensions. Each of the others holds under a 4,096th of the whole."""
+_MOST_SLICES = 1024
+"""Of one set of dimensions. Each of the others holds under a 1,024th of the whole."""
 
 
 @dataclass

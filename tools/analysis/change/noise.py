@@ -114,10 +114,9 @@ def _line(size: Floats, excess: Floats) -> tuple[float, float]:
     linear, square = float(np.average(excess, weights=size)), 0.0
     for _ in range(3):
         weights = np.minimum(size / linear, 10) / (1 + square / linear * size) ** 2
-        weights /= weights.sum()
-        mean_size, mean_excess = float(weights @ size), float(weights @ excess)
+        mean_size, mean_excess = (float(np.average(each, weights=weights)) for each in (size, excess))
         apart = size - mean_size
-        slope = weights @ (apart * excess) / (weights @ apart**2 + TINY**3)
+        slope = (weights * apart * excess).sum() / ((weights * apart**2).sum() + TINY**3)
         square = float(np.clip(slope, 0, 0.9 * mean_excess / mean_size))
         linear = mean_excess - square * mean_size
     return linear, square

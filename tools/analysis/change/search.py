@@ -148,7 +148,7 @@ class _Search:
         if not found:
             return np.column_stack([self._cube.totals(self._leaves), self._leaves.sum(axis=1)])
         last: Mask = self._cube.groups(found) == len(found) - 1
-        taken = np.column_stack([self._cube.totals(self._leaves, last), self._leaves @ last])
+        taken = np.column_stack([self._cube.totals(self._leaves, last), self._leaves[:, last].sum(axis=1)])
         return (self._left(found[:-1]) - taken).clip(0)
 
     def _noise_given(self, found: tuple[int, ...]) -> Noise:

@@ -137,6 +137,11 @@ def _measure(result: Result, then: _Term, now: _Term) -> Measure:
         Amounts(*(numeric(name, read_column(result, name)) for name in names))
         for names in zip(then.columns, now.columns, strict=True)
     ]
+    for column, name in ((parts[-1].before, then.columns[-1]), (parts[-1].after, now.columns[-1])):
+        if column.null_count == len(column):
+            raise Problem.bad_request(
+                f"{name} has no values, so that period is not known.", "Check the query's period and filters."
+            )
     if then.kind != "product":
         return Measure(then.kind, *parts)
     quantity, price = parts
