@@ -98,10 +98,10 @@ class Connections:
         trial = self._trials[reference]
         if trial is None or not trial.values:
             return reference.likeness >= _SURE_BY_NAME
-        if trial.rows > trial.found:
+        if trial.rows > trial.found or (reference.likeness <= _SAME_NAME and trial.values < 3):
             return False
         if reference.likeness == _BY_VALUES_ALONE:
-            return trial.found == trial.values > 2
+            return trial.found == trial.values
         return trial.found >= trial.values * (0.5 if reference.likeness >= _SURE_BY_NAME else 0.9)
 
     def _tried(self, reference: Reference) -> _Trial | None:
