@@ -31,9 +31,12 @@ async def http_api(
     wait_s: int | None = None,
 ) -> Reply:
     from tools.net.urls import sorted_url
-    from tools.recipes.binding import bind_request
 
-    url, body, notes = bind_request(call, url, body, params) if params else (url, body, [])
+    notes: list[str] = []
+    if params:
+        from tools.recipes.binding import bind_request
+
+        url, body, notes = bind_request(call, url, body, params)
     api = call.source(source or _api_serving(call, url), ApiSource)
     if max_pages is not None and max_pages < 1:
         raise Problem.bad_request("max_pages must be at least 1.", hint="Leave it out to read every page.")
