@@ -132,6 +132,12 @@ class Checker:
         sentence = cast(Sentence(text, typed, figures, [each for s in sources for each in s.grid.names]))
         binder = Binder(sentence, sources, context, None if nearby else self._stated)
         binder.bind(filled)
+        binder.ranked_cells = [
+            cell
+            for run, _ in runs
+            if isinstance(run, Filled)
+            and (cell := self._source(run.evidence).grid.named(run.row, run.ranked_by))
+        ]
         self._stated += binder.values.values() if nearby else []
         return binder
 

@@ -25,11 +25,16 @@ class Filled(Figure):
     column: str
     sign: str = ""
     """The filter that decided what became of it."""
-    is_ranked: bool = False
+    ranked_by: str = ""
+    """The column whose order picked its row, if one did."""
     bare: str = ""
     """Its text without the unit that it adds unasked, if it adds one."""
     units: list[str] = []  # noqa: RUF012
     """The ways to write that unit."""
+
+    @property
+    def is_ranked(self) -> bool:
+        return bool(self.ranked_by)
 
 
 @dataclass(frozen=True)

@@ -159,10 +159,11 @@ class Filler:
             far = self._far_rows[cited.evidence]
             far.setdefault(row, found)
             row = near + list(far).index(row)
+        ranked_by = column_named(cited.result, ref.rank.column) if ref.rank else ""
         mark: Mark | None = None
         if any(doubt.bears_on(column, found.cells) for doubt in cited.result.origin.warnings):
             mark = "doubt"
-        elif found.is_tied and ref.rank and column != column_named(cited.result, ref.rank.column):
+        elif found.is_tied and ranked_by not in ("", column):
             mark = "tied"
         return Filled(
             text=text,
@@ -175,7 +176,7 @@ class Filler:
             row=row,
             column=column,
             sign=shape.sign if shape else "",
-            is_ranked=ref.rank is not None,
+            ranked_by=ranked_by,
             bare=_bare(ref.format, shape, picked),
             units=[*filter(None, [shape.currency, shape.unit])] if shape else [],
         )

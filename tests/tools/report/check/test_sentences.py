@@ -30,6 +30,12 @@ TABLES = {
     "kpi": [["revenue", "target", "gap", "growth", "churn_rate"], [1063250, 1151650, -88400, 0.0618, 0.0447]],
     "bare": [["Category", "Revenue", "Previous"], ["Kettles", 83424, 78842], ["Grinders", 101470, 105084]],
     "prices": [["vendor", "price"], ["Acme", 61.0], ["Globex", 50.0], ["Initech", 24.5]],
+    "markets": [
+        ["market", "revenue", "target", "gap"],
+        ["Brazil", 3600, 3000, 600],
+        ["Germany", 4300, 4200, 100],
+        ["Japan", 6000, 5500, 500],
+    ],
     "gap": [["product", "our_price", "their_price", "price_gap"], ["X200", 61, 50, 0.22]],
     "cars": [
         ["model", "sold", "growth_vs_last_year", "change_thousands", "Sales $'000", "share under 30 years"],
@@ -130,6 +136,12 @@ regions  -          North and South together make up 60% of revenue.
 regions  -          South made 355,220, behind North, but had a margin of 25%.
 regions  total      Company-wide revenue was {{@.revenue_usd[region=North]}}.
 regions  comparison South outsold North.
+markets  -          The weakest market is {{@.market[lowest gap]}}, with a gap of {{@.gap[lowest gap] | signed}}.
+markets  -          {{@.market[highest gap]}} leads.
+markets  rank       {{@.market[lowest gap]}} has the lowest revenue.
+markets  rank       {{@.market[lowest gap]}} is the largest market.
+markets  -          {{@.market[lowest gap]}} stands lowest against its target, at {{@.gap[lowest gap] | signed}}.
+markets  column     Germany's target was {{@.gap[market=Germany]}}.
 kpi      column     Churn {{@.churn_rate | change}}.
 kpi      -          Revenue was {{@.gap | abs | money:USD}} short of target.
 kpi      -          Revenue was {{@.revenue}}, {{@.gap | abs}} below the target of {{@.target}}.

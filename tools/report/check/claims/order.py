@@ -93,7 +93,10 @@ def ranked(binder: Binder, cue: Cue) -> Iterator[Outcome]:
         rows = scope.rows or [cell.row for each in near if (cell := binder.cell(each)) and cell.grid is grid]
         if not rows and scope.periods:
             rows = list(range(len(grid.rows))) if any(grid.periods) else []
-        places = _measures(binder, cue, scope, rows, grid.heads.best(sentence.said(place.own), HINTED))
+        named = grid.heads.best(sentence.said(place.own), HINTED)
+        places = _measures(binder, cue, scope, rows, named)
+        if places and not named:  # "The weakest is {{market[lowest gap]}}" may well be by its gap
+            places = [*places, *(cell.at for cell in binder.ranked_cells if cell.grid is grid)]
         cells = [cell for cell in grid.cells(rows, places) if scope.is_in_period(cell)]
         for cell in _of_now(binder, scope, cells)[:MOST_CELLS]:
             way = cue.sign * ((cell.is_change and _move_beside(sentence, cue)) or 1)

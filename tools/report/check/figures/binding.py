@@ -97,6 +97,8 @@ class Binder:
         self.sentence, self.sources, self.context, self._restated = sentence, sources, context, restated
         self.values: dict[Stated, Value] = {}
         self.findings: dict[Stated, Finding] = {}
+        self.ranked_cells: list[Cell] = []
+        """Those whose rank picked a reference's row."""
         self.untraced: dict[Stated, str] = {}
         """Each with what its clause describes, if that is clear."""
         self._scopes: dict[tuple[Stated, Grid], Scope] = {}

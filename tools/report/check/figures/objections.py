@@ -207,6 +207,7 @@ def _column(scope: Scope, cell: Cell) -> Objection | None:
     said = _said_of_columns(scope)
     if figure.listed[1:] and scope.places and cell.at in heads.best(said) and cell.at not in scope.places:
         return Objection("column", grid.cell(cell.row, scope.places[0]))
+    said -= scope.sentence.bases(figure)
     matches = heads.match(said)
     for other in grid.cells([cell.row], _rivals(scope, cell, heads, cell.at, said, HINTED)):
         is_only_shorter = matches[other.at].hits == matches.get(cell.at, NO_MATCH).hits

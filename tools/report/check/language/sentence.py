@@ -112,9 +112,16 @@ class Sentence:
 
     def subjects(self, figure: Stated, span: range) -> Counter[str]:
         """What it says, less what an earlier clause only compares with: the B of "A, behind B, made 5"."""
-        sides = _OTHER_SIDE.finditer(self.typed, span.start, min(span.stop, figure.own.start))
+        return self.said(span) - self._said_after(_OTHER_SIDE, figure, span)
+
+    def bases(self, figure: Stated) -> Counter[str]:
+        """What an earlier clause only measures by: the target of "Lowest against its target, at -900"."""
+        return self._said_after(_AGAINST, figure, figure.wide)
+
+    def _said_after(self, opener: re.Pattern[str], figure: Stated, span: range) -> Counter[str]:
+        sides = opener.finditer(self.typed, span.start, min(span.stop, figure.own.start))
         others = [range(each.end(), self.clause(each.end()).stop) for each in sides if figure.role != "from"]
-        return self.said(span) - sum(map(self.said, others), Counter[str]())
+        return sum(map(self.said, others), Counter[str]())
 
     def unknown(self, span: range) -> list[int]:
         """Where it has words that are neither in the results nor mere grammar."""
