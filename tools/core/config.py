@@ -99,7 +99,8 @@ class Config:
         except FileNotFoundError:
             raise Problem.bad_request(
                 f"There is no config at {path}.",
-                hint="Create it with `sourcebrief add NAME URL_OR_PATH`, or try `sourcebrief demo`.",
+                hint="Create it with `sourcebrief add NAME URL_OR_PATH`, or try `sourcebrief demo`. "
+                "If you have one, go to its folder or give --config.",
             ) from None
         except (OSError, UnicodeDecodeError) as error:
             raise Problem.bad_request(f"Cannot read {path}: {error}.", "Save it as UTF-8 text.") from None
@@ -123,6 +124,11 @@ class Config:
 
     def settings(self, model: type[S], table: Mapping[str, Any], where: str) -> S:
         """One table, such as `sources.shop`, with `${NAME}` filled in. A missing secret is `unavailable`."""
+        strays = (key for key in table if key in TopLevel.model_fields and key not in model.model_fields)
+        if key := next(strays, None):
+            raise Problem.bad_request(
+                f"{key} is not a setting of {where}.", "Move that line to the top, above every [table]."
+            )
         return validated(model, self._expand(dict(table), where), where, self.folder)
 
     def variables_outside_dotenv(self) -> list[str]:

@@ -11,6 +11,11 @@ from tools.core.secrets import scrub
         ("[limits]\ntimout_s = 3", "Unknown setting limits.timout_s.", "Did you mean timeout_s?"),
         ("[limits]\nmax_rows = 0", "limits.max_rows is wrong", "Correct it"),
         ('timezone = "Beijing"', "Beijing is not a time zone", "Correct it"),
+        (
+            '[sources.shop]\nkind = "sql"\nurl = "sqlite:///x"\ntimezone = "Asia/Shanghai"',
+            "timezone is not a setting of sources.shop.",
+            "above every [table]",
+        ),
         ("[sources.shop\n", "is not valid TOML", "Mend that line"),
         ('[sources.shop]\nkind = "sqll"', "unknown kind, sqll", "Did you mean sql?"),
         ('[sources.shop]\nurl = "x"', "sources.shop.kind is missing", "Use one of: sql, files"),
