@@ -1,5 +1,6 @@
 """The manual names every tool, command, option and setting, and its links lead somewhere."""
 
+import ast
 import pkgutil
 import re
 import tomllib
@@ -16,15 +17,23 @@ from tools.core.settings import Settings
 from tools.handlers import TOOLS
 
 PAGES = {
-    path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    path: path.read_text(encoding="utf-8")
+    for path in [*ROOT.glob("README*.md"), *(ROOT / "docs").glob("*.md")]
 }
 MANUAL = "\n".join(PAGES.values())
-CODE = " ".join(re.findall(r"```.*?```|`[^`\n]+`", MANUAL, re.DOTALL))
+IN_CODE = re.compile(r"```.*?```|`[^`\n]+`", re.DOTALL)
+CODE = " ".join(IN_CODE.findall(MANUAL))
 COMMANDS = typer.main.get_command(build()).commands
 
 
 def below(model):
     return [each for child in model.__subclasses__() for each in (child, *below(child))]
+
+
+def anchors(text):
+    """As GitHub makes them."""
+    headings = re.findall(r"^#+ (.+)", text, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 def test_every_tool_and_argument_is_in_the_table_of_tools():
@@ -57,10 +66,29 @@ def test_every_extra_is_documented():
     assert [extra for extra in extras if f"`{extra}`" not in PAGES[ROOT / "docs/commands.md"]] == []
 
 
-def test_every_page_is_in_the_readme_and_every_link_leads_to_a_file():
-    for page, text in PAGES.items():
-        assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[ROOT / "README.md"]
-        for target in re.findall(
-            r"\]\(([\w./-]+)(?:#[\w-]+)?\)", re.sub(r"```.*?```|`[^`\n]+`", "", text, flags=re.DOTALL)
-        ):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+def test_every_page_is_in_the_readme():
+    unlisted = [page.name for page in PAGES if f"{page.name})" not in PAGES[ROOT / "README.md"]]
+    assert unlisted == ["README.md"]
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    changelog = ROOT / "CHANGELOG.md"
+    for page, text in (PAGES | {changelog: changelog.read_text(encoding="utf-8")}).items():
+        for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", IN_CODE.sub("", text)):
+            target = (page.parent / name).resolve() if name else page
+            assert target.exists(), f"{page.name} links to {name}"
+            assert not anchor or anchor in anchors(PAGES[target]), f"{page.name} links to {name}#{anchor}"
+
+
+def test_every_message_under_troubleshooting_is_one_of_ours():
+    texts = [
+        node.value
+        for package in ("tools", "mcp_server")
+        for path in (ROOT / package).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+    ]
+    messages = re.findall(r"^\| `([^`]+)` \|", PAGES[ROOT / "docs/troubleshooting.md"], re.MULTILINE)
+    assert len(messages) > 25
+    parts = {part.strip() for message in messages for part in message.split("…")}
+    assert {part for part in parts if not any(part in text for text in texts)} == set()

@@ -10,6 +10,24 @@ from tools.schedules.book import Entry, all_folders, read_entry
 LATE = "SELECT count(*) AS n, max(total) > 5000000 AS huge FROM orders"
 # Its next time is never near, so a test alone decides when it is due.
 RARELY = "0 9 29 2 *"
+CRONTAB = """#!/bin/sh
+table="$(dirname "$0")/table"
+[ "$1" = - ] && exec cat > "$table"
+[ -e "$table.denied" ] && echo "Permission denied" >&2 && exit 1
+[ -e "$table" ] && exec cat "$table"
+echo "no crontab for you" >&2; exit 1
+"""
+
+
+def move_into_past(home, span):
+    """Makes what is stored of every schedule as it would be once `span` had passed."""
+    for entry in map(read_entry, all_folders(home)):
+        if datetime.now(UTC) - entry.schedule.approved < span:
+            earlier = entry.schedule.model_copy(update={"approved": entry.schedule.approved - span})
+            Entry(entry.folder, earlier).save(entry.recipe.read_text(encoding="utf-8"))
+        if (runs := entry.runs()).started:
+            runs.started -= span
+            entry.keep(runs)
 
 
 class Planner(Desk):
@@ -45,15 +63,8 @@ class Planner(Desk):
         return [read_entry(folder) for folder in all_folders(self.service.home)]
 
     def let_years_pass(self):
-        """Moves what is stored into the past, so that several due times have been missed."""
-        years = timedelta(days=9 * 365)
-        for entry in self.entries():
-            if datetime.now(UTC) - entry.schedule.approved < years:
-                earlier = entry.schedule.model_copy(update={"approved": entry.schedule.approved - years})
-                Entry(entry.folder, earlier).save(entry.recipe.read_text(encoding="utf-8"))
-            if (runs := entry.runs()).started:
-                runs.started -= years
-                entry.keep(runs)
+        """Several due times have then been missed."""
+        move_into_past(self.service.home, timedelta(days=9 * 365))
 
     async def tick(self):
         await ticker(self.service, lambda line: None).tick()

@@ -8,16 +8,9 @@ from xml.etree import ElementTree
 import pytest
 
 from mcp_server import timers
-from tests.support.scheduling import Planner
+from tests.support.scheduling import CRONTAB, Planner
 from tests.support.stdio import COMMAND, sourcebrief
 
-CRONTAB = """#!/bin/sh
-table="$(dirname "$0")/table"
-[ "$1" = - ] && exec cat > "$table"
-[ -e "$table.denied" ] && echo "Permission denied" >&2 && exit 1
-[ -e "$table" ] && exec cat "$table"
-echo "no crontab for you" >&2; exit 1
-"""
 RECORDER = """#!/bin/sh
 echo "$@" >> "$(dirname "$0")/calls"
 [ "$4" = /XML ] && cp "$5" "$(dirname "$0")/task.xml"
