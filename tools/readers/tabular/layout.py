@@ -32,6 +32,7 @@ class EmptyHeader(Problem):
 class Layout:
     grid: Grid
     rows: range
+    """Among the grid's rows, which leave out the empty ones."""
     head: Head
     footnotes: Sequence[Line] = ()
     stated: bool = False
@@ -48,6 +49,14 @@ class Layout:
     def headed(self) -> set[int]:
         """The columns that have a name of their own, and not only their group's."""
         return {column for line in self.head.header for column in line.cells}
+
+    @property
+    def places(self) -> range:
+        """From its first row's place in the file to its last's."""
+        if not self.rows:
+            return range(0)
+        first, last = (next(self.grid.rows(i, i + 1))[0][0] for i in (self.rows[0], self.rows[-1]))
+        return range(first, last + 1)
 
     def body(self) -> Iterator[Piece]:
         """Exports printed in pages, or pasted together, say their header again."""

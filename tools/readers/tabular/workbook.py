@@ -120,9 +120,9 @@ class _Worksheet:
         """Of the columns whose numbers are all shown alike."""
         if not self._survey.formats:
             return sheet
-        rows, shown = table.layout.rows, defaultdict(set)
+        places, shown = table.layout.places, defaultdict(set)
         for (row, left), unit in self._survey.formats.items():
-            if row in rows:
+            if row in places:
                 shown[left].add(unit)
         units = ((name, shown[table.layout.grid.lefts[i]]) for i, name in table.names.items())
         alike = {

@@ -21,7 +21,7 @@ from tools.results.writer import TableWriter
 from tools.sql.duck.parquet import ParquetScan, Scan
 
 # Part of each copy's name: another release may read a file differently, and so opens no copy of this one.
-_RELEASE = f"{version('sourcebrief')} format 4"
+_RELEASE = f"{version('sourcebrief')} format 5"
 _KEY = "sourcebrief.file"
 _locks: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
 

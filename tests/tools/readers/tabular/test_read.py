@@ -225,3 +225,14 @@ def test_an_older_encoding_is_read_and_a_weak_guess_is_a_warning(tmp_path, text,
     sheet = read_file(tmp_path / "a.csv")["a"]
     assert sheet.table[0][0].as_py() in text.splitlines()[1]
     assert [doubt.kind for doubt in sheet.doubts] == doubts
+
+
+def test_a_table_far_down_a_sheet_has_its_own_cells_formats(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        for top, name, code in ((10, "price", "[$€-407]0.00"), (30, "margin", "0%")):
+            sheet.write_column(top, 0, ["item", "tea", "cake"])
+            sheet.write(top, 1, name)
+            sheet.write_column(top + 1, 1, [0.25, 0.5], book.add_format({"num_format": code}))
+    sheets = read_file(tmp_path / "book.xlsx").values()
+    assert [sheet.formats for sheet in sheets] == [{"price": "EUR"}, {"margin": "percent"}]
