@@ -34,12 +34,9 @@ def nulled(cells: pa.Array, marks: pa.Array | Sequence[str]) -> pa.Array:
 
 def without_marks(table: pa.Table, marks: Sequence[str]) -> pa.Table:
     """For columns that have their own types, where -999 is a number."""
+    tests = (pa.types.is_string, pa.types.is_large_string, pa.types.is_primitive, pa.types.is_decimal)
     for n, column in enumerate(table.columns):
-        if (
-            pa.types.is_string(column.type)
-            or pa.types.is_primitive(column.type)
-            or pa.types.is_decimal(column.type)
-        ):
+        if any(test(column.type) for test in tests):
             text = column.cast(pa.string())
             bare = pc.replace_substring_regex(text, r"\.0+$", "")
             found = pc.or_(pc.is_in(text, pa.array(marks)), pc.is_in(bare, pa.array(marks)))

@@ -1,4 +1,4 @@
-"""Parquet files that DuckDB cannot take as they are, or whose types the settings change."""
+"""Parquet files that DuckDB cannot take as they are, or whose values the settings change."""
 
 from collections.abc import Iterator
 from contextlib import suppress

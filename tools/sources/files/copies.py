@@ -75,7 +75,7 @@ class Copies:
 
     def _as_it_is(self, opened: ExitStack) -> ParquetScan | None:
         with self.path.open("rb") as file:
-            if self.conventions.types or file.read(4) != b"PAR1":
+            if self.conventions.types or self.conventions.missing or file.read(4) != b"PAR1":
                 return None
         scan = opened.enter_context(closing(ParquetScan(self.path)))
         return scan if is_ordinary(scan.schema) else None

@@ -1,3 +1,5 @@
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
@@ -66,3 +68,11 @@ async def test_a_sheet_has_its_own_settings_in_its_own_coordinates(files, tmp_pa
     ask = files('path = "plan.xlsx"\n[sources.sheets.tables.plan_Q2]\nrange = "C4:C5"')
     assert (await ask("SELECT goal FROM plan_Q2"))["rows"] == [[7]]
     assert (await ask("SELECT row, column_3 FROM plan_Q1__cells LIMIT 1"))["rows"] == [[3, "code"]]
+
+
+async def test_missing_holds_for_a_parquet_file_with_no_other_setting(files, tmp_path):
+    rock = pa.array(["-999", "chalk", "-999"], pa.large_string())
+    wells = pa.table({"depth": [4, -999, 6], "rock": rock, "unused": pa.nulls(3), "tags": [[1], [], [2]]})
+    pq.write_table(wells, tmp_path / "wells.parquet")
+    ask = files('path = "wells.parquet"\n[sources.sheets.tables.wells]\nmissing = ["-999"]')
+    assert (await ask("SELECT sum(depth), count(depth), count(rock) FROM wells"))["rows"] == [[10, 2, 1]]
