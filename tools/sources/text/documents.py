@@ -25,19 +25,12 @@ from tools.text.words import UNSPACED
 
 MAX_FILES = 100_000
 MAX_FILE_BYTES = 100_000_000
-_MEDIA_TYPES = {
-    ".md": "text/markdown",
-    ".markdown": "text/markdown",
-    ".txt": "text/plain",
-    ".html": "text/html",
-    ".htm": "text/html",
-    ".pdf": "application/pdf",
-}
-_SUFFIXES = (*_MEDIA_TYPES, ".docx")
+_PLAIN = (".md", ".markdown", ".txt")
+_SUFFIXES = (*_PLAIN, ".html", ".htm", ".pdf", ".docx")
 _HIDDEN = (".", "~$")
 _SCHEMA = pa.schema({"file": pa.string(), "heading": pa.string(), "page": pa.int64(), "text": pa.string()})
 _MOST_NAMED = 3
-_READING = 2  # raised when the readers give other passages, so that the kept ones are not used
+_READING = 3  # raised when the readers give other passages, so that the kept ones are not used
 # A PDF wraps Chinese in the middle of a word. A short line is more likely a heading.
 _WRAP = re.compile(rf"(?<=.{{9}}[{UNSPACED}])\n(?=[{UNSPACED}])")
 # Word keeps a second copy of moved text, and of each text box.
@@ -147,10 +140,9 @@ def _document(path: Path, encoding: str | None) -> Document:
         data = path.read_bytes()
     except OSError as error:
         raise Problem.unavailable(f"{error.strerror}.") from None
-    media_type = _MEDIA_TYPES[suffix]
-    if media_type in ("text/plain", "text/markdown"):
-        return read_document(decode(data, encoding).encode(), media_type, "utf-8")
-    return read_document(data, media_type)
+    if suffix in _PLAIN:
+        return read_document(decode(data, encoding).encode(), "text/markdown", "utf-8")
+    return read_document(data, "application/pdf" if suffix == ".pdf" else "text/html")
 
 
 def _word_blocks(path: Path) -> list[Block]:

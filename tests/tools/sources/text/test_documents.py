@@ -92,3 +92,9 @@ async def test_saved_reports_inside_the_folder_are_not_searched(open_service, fo
     saved = await service.call("save_report", {"title": "Pay", "markdown": "A salary."}, Caller(author))
     assert saved["files"]["md"].startswith(str(folder))
     assert (await service.call("search_text", {"query": "salary"}, Caller("sales")))["matches"] == 0
+
+
+async def test_a_text_file_that_opens_with_an_angle_bracket_is_not_taken_for_html(open_service, folder):
+    (folder / "chat.txt").write_text("<mira> the parcel is lost\n<support> sorry", encoding="utf-8")
+    reply = await open_service(CONFIG).call("search_text", {"query": "parcel"})
+    assert [row[3] for row in reply["rows"]] == ["<mira> the parcel is lost\n<support> sorry"]
