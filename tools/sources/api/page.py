@@ -10,6 +10,7 @@ import httpx
 import pyarrow as pa
 
 from tools.core.doubt import Doubt
+from tools.core.meaning import Meaning
 from tools.core.problem import Problem
 from tools.net.exact_json import parse_json
 from tools.net.response import HttpResponse, place
@@ -43,6 +44,7 @@ class Page:
     """A CSV reply's typed rows, which stand for `records`."""
     notes: list[str] = field(default_factory=list)
     doubts: tuple[Doubt, ...] = ()
+    meanings: Mapping[str, Meaning] = field(default_factory=dict)
     error: Problem | None = None
     """One that the API sent along with records."""
     single: bool = False
@@ -203,9 +205,8 @@ def _read_csv(reply: HttpResponse, declared: bool) -> Page:
             f"{place(reply.url)} sent CSV that cannot be read. {problem.message}"
         ) from None
     hints = read_hints(reply.headers, None, "")
-    return Page(
-        reply.url, len(reply.body), [], hints, table=sheet.table, notes=[*sheet.remarks], doubts=sheet.doubts
-    )
+    page = Page(reply.url, len(reply.body), [], hints, table=sheet.table)
+    return replace(page, notes=[*sheet.remarks], doubts=sheet.doubts, meanings=sheet.meanings)
 
 
 def _not_data(reply: HttpResponse) -> Problem:

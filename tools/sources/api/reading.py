@@ -161,6 +161,9 @@ class Reading:
             self._expected = stated
         self.rows.notes += [note for note in page.notes if note not in self.rows.notes]
         self.rows.doubts += page.doubts
+        if len(page):  # a unit counts only if every page shows it
+            known = page.meanings if self._pages == 1 else self.rows.meanings
+            self.rows.meanings = dict(known.items() & page.meanings.items())
         if page.hints.total is not None and len(page) and not page.single:
             self._total = max(self._total or 0, page.hints.total)
             self._totals_count_one_page &= page.hints.total == len(page)

@@ -85,11 +85,12 @@ def united(openers: dict[str, Opener], labels: pa.Table, reading: str) -> FileTa
     remarks = {
         _gist(remark): f"In {m.name}: {remark}" for m in reversed(members) for remark in m.about.remarks
     }
+    filled = [member for member in members if member.rows]
     about = About(
         remarks=list(remarks.values())[:_MOST_REMARKS],
-        doubts=[*_differences(members, schema), *doubts.values()],
+        doubts=[*_differences(filled, schema), *doubts.values()],
         reading=[reading, *members[0].about.reading],
-        formats=dict(set.intersection(*({*m.about.formats.items()} for m in members))),
+        formats=dict(set.intersection(*({*m.about.formats.items()} for m in filled or members))),
     )
     return FileTable(_UnionScan(members, schema, labels), about)
 
@@ -98,8 +99,7 @@ def _gist(remark: str) -> str:
     return remark.partition(":")[0]
 
 
-def _differences(members: Sequence[_Member], schema: pa.Schema) -> Iterator[Doubt]:
-    filled = [member for member in members if member.rows]
+def _differences(filled: Sequence[_Member], schema: pa.Schema) -> Iterator[Doubt]:
     for field in schema:
         name, key = field.name, field.name.lower()
         if lacking := [member.name for member in filled if key not in member.columns]:

@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.environment import shared
 from tests.support.http import Response
+from tools.results.store import Store
 
 
 def recorded(name):
@@ -228,3 +229,11 @@ async def test_a_cursor_path_that_the_reply_lacks_does_not_end_the_paging_in_sil
     site.routes["/items"] = {"data": [{"id": n} for n in range(20)]}
     reply = await api()(paging={"style": "cursor", "param": "after", "path": "meta.nxt"})
     assert (reply["complete"], "meta.nxt" in reply["said"]) == (False, True)
+
+
+async def test_a_csv_replys_cells_give_their_currency(site, api):
+    site.routes["/items"] = typed("shop,paid\nYork,€5\n", "text/csv; charset=utf-8")
+    call = api()
+    handle = (await call())["result"]
+    origin = Store(next(call.service.home.rglob("results"))).get(handle).origin
+    assert origin.meanings["paid"].format == "EUR"

@@ -4,6 +4,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from tools.results.store import Store
+
 
 @pytest.fixture
 def exports(tmp_path):
@@ -61,3 +63,12 @@ async def test_a_renamed_column_is_a_warning_and_a_broken_month_is_an_outage(fil
     assert "paid is not in 1 of the files" in str((await ask("SELECT sum(paid) FROM sales"))["notes"])
     (exports / "sales-2026-04.csv").write_text('shop,paid\n"York,10\n')
     assert "Cannot read sales-2026-04.csv" in (await ask("FROM sales"))["error"]["message"]
+
+
+async def test_a_file_with_no_rows_does_not_take_the_currency_from_the_others(files, tmp_path):
+    (tmp_path / "paid-1.csv").write_text("shop,paid\nYork,€5\n", encoding="utf-8")
+    (tmp_path / "paid-2.csv").write_text("shop,paid\n")
+    ask = files('path = "paid-*.csv"')
+    handle = (await ask("SELECT paid FROM paid"))["result"]
+    origin = Store(next(ask.service.home.rglob("results"))).get(handle).origin
+    assert origin.meanings["paid"].format == "EUR"
