@@ -10,27 +10,29 @@ MB = 1_000_000
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 
 
+def too_large(max_mb: float) -> Problem:
+    return Problem.refused(
+        f"The reply is larger than {max_mb:g} MB.", "Ask for less at a time, or raise this source's max_mb."
+    )
+
+
 async def read_body(response: httpx.Response, max_mb: float) -> bytes:
     limit = int(max_mb * MB)
-    too_large = Problem.refused(
-        f"The reply is larger than {max_mb:g} MB.",
-        hint="Ask for less at a time, or raise this source's max_mb.",
-    )
     declared = response.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > limit:
-        raise too_large
+        raise too_large(max_mb)
     body = bytearray()
     async for chunk in response.aiter_raw():
         body += chunk
         if len(body) > limit:
-            raise too_large
+            raise too_large(max_mb)
     coding = response.headers.get("content-encoding", "").lower()
     if coding in ("br", "zstd"):
         raise httpx.DecodingError(f"it used {coding} compression, which was not asked for")
     if coding in ("gzip", "x-gzip", "deflate"):
         body = _inflate(bytes(body), limit)
     if len(body) > limit:
-        raise too_large
+        raise too_large(max_mb)
     return bytes(body)
 
 

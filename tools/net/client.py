@@ -3,12 +3,11 @@
 import random
 import ssl
 from base64 import b64encode
-from collections.abc import Awaitable, Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from time import monotonic
 from typing import Any
-from urllib.parse import unquote_plus, urlencode
 
 import anyio
 import httpx
@@ -17,34 +16,17 @@ from tools.core.problem import Problem
 from tools.net.addresses import PrivateAddressError
 from tools.net.body import read_body
 from tools.net.rate_limiter import RateLimiter
-from tools.net.response import HttpResponse, place
-from tools.net.routes import Routes
+from tools.net.response import HttpResponse
+from tools.net.routes import Routes, proxy_for
+from tools.net.urls import Permit, port_of, same_origin, shown_url, with_params, without_params
 
 USER_AGENT = "Sourcebrief"
 MAX_REDIRECTS = 10
 _REDIRECTS = (301, 302, 303, 307, 308)
 PASSING = (429, 500, 502, 503, 504)
 _FIRST_BACKOFF_S = 0.2
-
-Permit = Callable[[str, httpx.URL], Awaitable[bool]]
-"""Judges each method and URL before it is sent. Raises a Problem to refuse it; else says whether the
-config names its host, which may then be a private address."""
-
-
-def same_origin(one: httpx.URL, other: httpx.URL) -> bool:
-    return (one.scheme, one.netloc) == (other.scheme, other.netloc)
-
-
-def with_params(url: httpx.URL, params: Mapping[str, Any]) -> httpx.URL:
-    """Sets parameters, and leaves the others spelt as they were; httpx would encode them anew."""
-    if not params:
-        return url
-    return url.copy_with(query="&".join([*_pairs_without(url, params), urlencode(params)]).encode())
-
-
-def _pairs_without(url: httpx.URL, names: Collection[str]) -> list[str]:
-    pairs = url.query.decode().split("&")
-    return [pair for pair in pairs if pair and unquote_plus(pair.partition("=")[0]) not in names]
+# How a kept connection fails once the server has closed it.
+_CLOSED_WHILE_KEPT = (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError)
 
 
 @dataclass(frozen=True)
@@ -70,8 +52,7 @@ class _Request:
         if not same_origin(self.url, moved.url):
             # Many redirects repeat the query that they were sent, keys and all.
             echoed = [k for k, value in self.params.items() if moved.url.params.get(k) == str(value)]
-            url = moved.url.copy_with(query="&".join(_pairs_without(moved.url, echoed)).encode() or None)
-            moved = replace(moved, url=url, headers={}, params={})
+            moved = replace(moved, url=without_params(moved.url, echoed), headers={}, params={})
         elif reply.status in (307, 308):
             return moved
         return replace(moved, method="GET", content={})
@@ -88,7 +69,7 @@ class HttpClient:
         max_mb: float = 50,
         limiter: RateLimiter | None = None,
     ) -> None:
-        self._routes = Routes(proxy, ca_bundle)
+        self._proxy, self._routes = proxy, Routes(proxy, ca_bundle)
         self._max_mb = max_mb
         self._limiter = limiter or RateLimiter(concurrency=64)
 
@@ -118,12 +99,12 @@ class HttpClient:
             with anyio.move_on_after(seconds):
                 for _ in range(MAX_REDIRECTS + 1):
                     named = await permit(request.method, request.url)
-                    reply = await self._persist(request, named, retries, retry_on, ends)
+                    reply = await self._with_retries(request, named, retries, retry_on, ends)
                     if reply.status not in _REDIRECTS or "location" not in reply.headers:
                         return reply
                     request = request.redirected(reply)
                 raise Problem.unavailable(
-                    f"{place(request.url)} redirects more than {MAX_REDIRECTS} times.",
+                    f"{shown_url(request.url)} redirects more than {MAX_REDIRECTS} times.",
                     hint="It may need a sign-in.",
                 )
         except (httpx.InvalidURL, UnicodeError, OverflowError):
@@ -139,7 +120,7 @@ class HttpClient:
     async def close(self) -> None:
         await self._routes.close()
 
-    async def _persist(
+    async def _with_retries(
         self, request: _Request, named: bool, retries: int, retry_on: Collection[int], ends: float
     ) -> HttpResponse:
         attempt, limiter, served = 0, self._limiter, self._limiter.served
@@ -147,12 +128,9 @@ class HttpClient:
             wait = _FIRST_BACKOFF_S * 2**attempt * random.uniform(1, 1.25)
             try:
                 reply = await self._send(request, named)
-            except (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError) as error:
-                # A kept connection that the server has closed fails in just this way.
-                if attempt >= min(retries, 1):
-                    raise _unreachable(request.url, self._routes.proxy_for(request.url), error) from None
             except (httpx.HTTPError, OSError) as error:
-                raise _unreachable(request.url, self._routes.proxy_for(request.url), error) from None
+                if attempt >= min(retries, 1) or not isinstance(error, _CLOSED_WHILE_KEPT):
+                    raise _unreachable(request.url, proxy_for(request.url, self._proxy), error) from None
             except PrivateAddressError:
                 raise private_refusal(request.url) from None
             else:
@@ -209,10 +187,9 @@ def _only(first: httpx.URL) -> Permit:
 
 def private_refusal(url: httpx.URL) -> Problem:
     host = f"[{url.host}]" if ":" in url.host else url.host
-    port = url.port or (443 if url.scheme == "https" else 80)
     return Problem.refused(
         f"{url.host} is a private address, and the config does not name it.",
-        hint=f'To allow it, name it with its port in the config: domains = ["{host}:{port}"]',
+        hint=f'To allow it, name it with its port in the config: domains = ["{host}:{port_of(url)}"]',
     )
 
 

@@ -13,15 +13,11 @@ import httpx
 
 from tools.core.problem import Problem
 from tools.net.exact_json import parse_json
+from tools.net.urls import shown_url
 
 _QUOTED_CHARS = 300
 _RATE_LIMIT = re.compile(r"(?:x-)?rate-?limit-(reset|reset-after|remaining)")
 _EPOCH_S, _EPOCH_MS = 1e9, 1e12  # a larger number is a moment, and not a wait
-
-
-def place(url: httpx.URL) -> str:
-    """A URL without the parts that may hold a secret."""
-    return f"{url.scheme}://{url.netloc.decode()}{url.raw_path.decode().partition('?')[0]}"
 
 
 @dataclass(frozen=True)
@@ -51,7 +47,7 @@ class HttpResponse:
             return parse_json(self.text)
         except ValueError as error:
             raise Problem.unavailable(
-                f"{place(self.url)} did not answer with valid JSON ({error}).",
+                f"{shown_url(self.url)} did not answer with valid JSON ({error}).",
                 hint="Check the URL; a sign-in page or a proxy may have answered instead.",
             ) from error
 
@@ -69,7 +65,7 @@ class HttpResponse:
             return self
         said = "" if "html" in self.media_type else " ".join(self.text[:2000].split())
         phrase = httpx.codes.get_reason_phrase(self.status)
-        message = f"{place(self.url)} answered {self.status} {phrase}".rstrip()
+        message = f"{shown_url(self.url)} answered {self.status} {phrase}".rstrip()
         message += f": {said[:_QUOTED_CHARS]}" if said else "."
         if self.status in (401, 403, 407) and self.retry_after is None:
             raise Problem.unavailable(message, hint="Check the credentials and their rights.")

@@ -11,7 +11,7 @@ import certifi
 import httpx
 
 from tools.core.problem import Problem
-from tools.net.addresses import PublicBackend, public_addresses
+from tools.net.addresses import PublicBackend, is_this_machine, public_addresses
 
 _BUNDLE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
@@ -24,7 +24,7 @@ class Routes:
 
     async def transport(self, url: httpx.URL, *, named: bool) -> httpx.AsyncHTTPTransport:
         """`named` says that the config names this host, so it may be a private one."""
-        proxy = self.proxy_for(url)
+        proxy = proxy_for(url, self._proxy)
         if proxy and not named:
             # The proxy makes the connection, so our own look-up is all we can check.
             # Behind many proxies outside names do not resolve at all.
@@ -34,10 +34,6 @@ class Routes:
         if key not in self._pools:
             self._pools[key] = self._open(*key)
         return self._pools[key]
-
-    def proxy_for(self, url: httpx.URL) -> str | None:
-        proxy = self._proxy or environment_proxy(url)
-        return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
     async def close(self) -> None:
         while self._pools:
@@ -79,8 +75,13 @@ def environment_bundle() -> str | None:
     return next(filter(None, map(os.environ.get, _BUNDLE_VARIABLES)), None)
 
 
+def proxy_for(url: httpx.URL, configured: str | None) -> str | None:
+    proxy = configured or environment_proxy(url)
+    return f"http://{proxy}" if proxy and "://" not in proxy else proxy
+
+
 def environment_proxy(url: httpx.URL) -> str | None:
-    if url.host in ("localhost", "127.0.0.1", "::1"):
+    if is_this_machine(url.host):
         return None  # a proxy's loopback is not ours
     proxies = getproxies()
     proxy = proxies.get(url.scheme) or proxies.get("all")

@@ -1,20 +1,25 @@
-"""Decides which URLs a model may ask for: under an API's address, or on a listed domain."""
+"""URLs: parsing and comparing them, and deciding which a model may ask for."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 from unicodedata import normalize
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_plus, urlencode
 
 import httpx
 
 from tools.core.problem import Problem
 from tools.net.addresses import is_public
-from tools.net.client import Permit
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(rb"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*\.?|[0-9a-fA-F:.]+")
 _LITERAL = re.compile(r"localhost|[\d.]+|.*:.*")
+
+
+Permit = Callable[[str, httpx.URL], Awaitable[bool]]
+"""Judges each method and URL before it is sent. Raises a Problem to refuse it; else says whether the
+config names its host, which may then be a private address."""
 
 
 def parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
@@ -41,9 +46,38 @@ def check_plain(url: httpx.URL) -> None:
         raise Problem.refused("The URL has no valid host and port.", hint="Check its spelling.")
 
 
+def shown_url(url: httpx.URL) -> str:
+    """Without the parts that may hold a secret."""
+    return f"{url.scheme}://{url.netloc.decode()}{_raw_path(url)}"
+
+
+def same_origin(one: httpx.URL, other: httpx.URL) -> bool:
+    return (one.scheme, one.netloc) == (other.scheme, other.netloc)
+
+
+def port_of(url: httpx.URL) -> int:
+    return url.port or _DEFAULT_PORTS[url.scheme]
+
+
+def with_params(url: httpx.URL, params: Mapping[str, Any]) -> httpx.URL:
+    """Sets parameters, and leaves the others spelt as they were; httpx would encode them anew."""
+    if not params:
+        return url
+    return url.copy_with(query="&".join([*_pairs_without(url, params), urlencode(params)]).encode())
+
+
+def without_params(url: httpx.URL, names: Collection[str]) -> httpx.URL:
+    return url.copy_with(query="&".join(_pairs_without(url, names)).encode() or None)
+
+
+def _pairs_without(url: httpx.URL, names: Collection[str]) -> list[str]:
+    pairs = url.query.decode().split("&")
+    return [pair for pair in pairs if pair and unquote_plus(pair.partition("=")[0]) not in names]
+
+
 def is_under(url: httpx.URL, base: httpx.URL) -> bool:
     """Whether `url` is `base` or below it, however a server may decode its path."""
-    if (url.scheme, url.netloc) != (base.scheme, base.netloc) or url.userinfo:
+    if not same_origin(url, base) or url.userinfo:
         return False
     return (_raw_path(url) + "/").startswith(_raw_path(base).rstrip("/") + "/") and not climbs(url)
 
@@ -95,7 +129,7 @@ class Domain:
         if _host(url) != self.host:
             return False
         if self.port:
-            return self.port == (url.port or _DEFAULT_PORTS[url.scheme])
+            return self.port == port_of(url)
         return url.port is None and bool(_LITERAL.fullmatch(self.host))
 
 

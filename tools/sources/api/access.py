@@ -9,10 +9,10 @@ import httpx
 
 from tools.core.problem import Problem
 from tools.core.settings import validated
-from tools.net.client import PASSING, HttpClient, same_origin
+from tools.net.client import PASSING, HttpClient
 from tools.net.exact_json import dump_json, parse_json
-from tools.net.response import HttpResponse, place
-from tools.net.urls import Domain, check_plain, entry_for, is_under, parse_url
+from tools.net.response import HttpResponse
+from tools.net.urls import Domain, check_plain, entry_for, is_under, parse_url, same_origin, shown_url
 from tools.sources.api.ask import Ask
 from tools.sources.api.credentials import Credentials
 from tools.sources.api.settings import ApiSettings, Paging
@@ -26,7 +26,7 @@ class Access:
     def __init__(self, name: str, settings: ApiSettings, http: HttpClient) -> None:
         self.http = http
         self.base = httpx.URL(settings.url).copy_with(userinfo=b"", query=None, fragment=None)
-        self._folder = httpx.URL(place(self.base).rstrip("/") + "/")
+        self._folder = httpx.URL(shown_url(self.base).rstrip("/") + "/")
         self._name, self._settings = name, settings
         self._credentials = Credentials(settings, http)
 
@@ -145,7 +145,7 @@ class Access:
             allowed = [domain for domain in map(Domain.parse, self._settings.redirects) if domain.covers(url)]
             if not allowed:
                 raise Problem.refused(
-                    f"{self._name} redirects to {place(url)}, which is not under {self._folder}.",
+                    f"{self._name} redirects to {shown_url(url)}, which is not under {self._folder}.",
                     hint=f'To allow it, add to [sources.{self._name}]: redirects = ["{entry_for(url)}"]',
                 )
             return same_origin(url, self.base) or any(domain.names(url) for domain in allowed)

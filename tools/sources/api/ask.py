@@ -7,9 +7,8 @@ from urllib.parse import unquote_plus
 import httpx
 
 from tools.core.problem import Problem
-from tools.net.client import with_params
 from tools.net.exact_json import dump_json
-from tools.net.urls import parse_url
+from tools.net.urls import parse_url, with_params
 from tools.readers.json.records import ABSENT, at
 from tools.sources.api.graphql import changes_data
 

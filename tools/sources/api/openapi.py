@@ -9,8 +9,8 @@ import yaml
 
 from tools.core.context import SourceContext
 from tools.core.problem import Problem
-from tools.net.client import same_origin
 from tools.net.exact_json import parse_json
+from tools.net.urls import same_origin
 from tools.sources.api.access import Access
 from tools.sources.api.ask import Ask
 from tools.sources.api.settings import Endpoint

@@ -13,7 +13,8 @@ from tools.core.doubt import Doubt
 from tools.core.meaning import Meaning
 from tools.core.problem import Problem
 from tools.net.exact_json import parse_json
-from tools.net.response import HttpResponse, place
+from tools.net.response import HttpResponse
+from tools.net.urls import shown_url
 from tools.readers.json.records import (
     ABSENT,
     at,
@@ -113,7 +114,7 @@ def _read(reply: HttpResponse, wanted: str | None, first: Page | None) -> Page:
         return _read_csv(reply, declared=bool(_DELIMITED.search(label)))
     if "\ufffd" in text and "\ufffd".encode() not in reply.body:
         raise Problem.unavailable(
-            f"{place(reply.url)} sent JSON that is not {reply.charset or 'UTF-8'} text.",
+            f"{shown_url(reply.url)} sent JSON that is not {reply.charset or 'UTF-8'} text.",
             hint="The API must send UTF-8, or name its charset in Content-Type.",
         )
     document = _read_json(reply, text, lines=bool(_LINES.search(label)))
@@ -189,7 +190,7 @@ def _read_json(reply: HttpResponse, text: str, lines: bool) -> Any:
         return parse_json(f"[{','.join(parts)}]")
     except ValueError as error:
         raise Problem.unavailable(
-            f"{place(reply.url)} sent broken JSON: {error}.", hint="It may have been cut off; try again."
+            f"{shown_url(reply.url)} sent broken JSON: {error}.", hint="It may have been cut off; try again."
         ) from None
 
 
@@ -202,7 +203,7 @@ def _read_csv(reply: HttpResponse, declared: bool) -> Page:
         sheet = read_delimited(reply.text if reply.charset else reply.body)
     except Problem as problem:
         raise Problem.unavailable(
-            f"{place(reply.url)} sent CSV that cannot be read. {problem.message}"
+            f"{shown_url(reply.url)} sent CSV that cannot be read. {problem.message}"
         ) from None
     hints = read_hints(reply.headers, None, "")
     page = Page(reply.url, len(reply.body), [], hints, table=sheet.table)
@@ -211,7 +212,7 @@ def _read_csv(reply: HttpResponse, declared: bool) -> Page:
 
 def _not_data(reply: HttpResponse) -> Problem:
     return Problem.unavailable(
-        f"{place(reply.url)} answered with {reply.media_type or 'something'} that is not JSON or CSV: "
+        f"{shown_url(reply.url)} answered with {reply.media_type or 'something'} that is not JSON or CSV: "
         + " ".join(reply.text[:120].split()),
         hint="Ask the API for JSON (often ?format=json), check the credentials, or use web_page for a page.",
     )

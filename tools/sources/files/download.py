@@ -75,14 +75,14 @@ class Download(Place):
     async def _get(self, tag: str | None, seconds: float) -> "HttpResponse":
         import httpx
 
-        from tools.net.client import HttpClient, same_origin
-        from tools.net.response import place
+        from tools.net.client import HttpClient
+        from tools.net.urls import same_origin, shown_url
 
         async def permit(method: str, url: httpx.URL) -> bool:
             """Downloads are often handed on to another host, which has to be a public one."""
             if url.scheme not in ("http", "https"):
                 raise Problem.refused(
-                    f"{place(httpx.URL(self._url))} redirects to {url.scheme}:.", "Check url."
+                    f"{shown_url(httpx.URL(self._url))} redirects to {url.scheme}:.", "Check url."
                 )
             return same_origin(httpx.URL(self._url), url)
 
@@ -101,7 +101,7 @@ class Download(Place):
             raise Problem.unavailable(problem.message, problem.hint) from None
         if _PAGE.match(reply.body):
             raise Problem.unavailable(
-                f"{place(reply.url)} answered with a web page, and not a file.",
+                f"{shown_url(reply.url)} answered with a web page, and not a file.",
                 hint="It may want a sign-in. Share it with anyone who has the link, or link to the file.",
             )
         return reply

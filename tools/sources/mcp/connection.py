@@ -17,7 +17,7 @@ from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 
 from tools.core.problem import Problem
 from tools.net.body import MB
-from tools.net.routes import Routes, environment_bundle, trust
+from tools.net.routes import environment_bundle, proxy_for, trust
 from tools.sources.mcp.settings import McpSettings
 
 _START_S = 120  # a first start may download the server, and goes on after the call that began it
@@ -130,7 +130,7 @@ class Connection:
                 headers=settings.headers,
                 timeout=None,  # the call's deadline ends it
                 trust_env=False,
-                proxy=Routes(settings.proxy, None).proxy_for(httpx.URL(url)),
+                proxy=proxy_for(httpx.URL(url), settings.proxy),
                 verify=trust(settings.ca_bundle or environment_bundle()),
                 event_hooks={"response": [note_status]},
             ) as http,

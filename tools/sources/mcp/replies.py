@@ -14,7 +14,7 @@ from tools.core.problem import Problem
 from tools.core.rows import Rows
 from tools.core.settings import Limits
 from tools.core.shortfall import Shortfall
-from tools.net.body import MB
+from tools.net.body import MB, too_large
 from tools.net.masks import Masks
 from tools.readers.document import Document, PageTable
 from tools.readers.json.flatten import Flattener, numbers_as_text
@@ -48,10 +48,7 @@ def as_rows(answer: types.CallToolResult, masks: Masks, max_mb: float) -> Rows:
     texts, unread = _texts(answer)
     encoded = [(text.encode(errors="replace"), is_csv) for text, is_csv in texts]
     if sum(len(text) for text, _ in encoded) > max_mb * MB:
-        raise Problem.refused(
-            f"The reply is larger than {max_mb:g} MB.",
-            "Ask for less at a time, or raise this source's max_mb.",
-        )
+        raise too_large(max_mb)
     texts = [(masks.applied(text).decode(), is_csv) for text, is_csv in encoded]
     if answer.is_error or (len(texts) == 1 and _ONLY_AN_ERROR.fullmatch(texts[0][0])):
         raise _failure(" ".join(" ".join(text for text, _ in texts)[:2000].split()))

@@ -10,9 +10,9 @@ import httpx
 from tools.core.deadline import Deadline
 from tools.core.problem import Problem
 from tools.net.body import MB
-from tools.net.client import HttpClient, Permit, same_origin
-from tools.net.response import HttpResponse, place
-from tools.net.urls import entry_for, parse_url
+from tools.net.client import HttpClient
+from tools.net.response import HttpResponse
+from tools.net.urls import Permit, entry_for, parse_url, same_origin, shown_url
 
 if TYPE_CHECKING:
     from playwright.async_api import Request, Route
@@ -93,7 +93,7 @@ class Relay:
         except Problem as problem:
             is_own = url is not None and same_origin(url, self.page.url)
             if kind in _DATA or moves_on or (kind == "script" and is_own):
-                what = place(url)[:200] if url else "an address"
+                what = shown_url(url)[:200] if url else "an address"
                 self.gaps.append(f"Its request for {what} failed. {problem.message}")
             elif kind == "script" and url:
                 self._unfetched[entry_for(url)] = None

@@ -6,8 +6,8 @@ import httpx
 from protego import Protego
 
 from tools.core.problem import Problem
-from tools.net.client import USER_AGENT, HttpClient, Permit
-from tools.net.response import place
+from tools.net.client import USER_AGENT, HttpClient
+from tools.net.urls import Permit, shown_url
 
 _KEEP_S = 3600
 _MOST_SITES = 500
@@ -29,7 +29,7 @@ class Robots:
             self._rules[address] = monotonic() + _KEEP_S, rules
         if not rules.can_fetch(str(url), USER_AGENT):
             raise Problem.refused(
-                f"The site's robots.txt does not allow reading {place(url)}.",
+                f"The site's robots.txt does not allow reading {shown_url(url)}.",
                 hint=f"Use another page. For a site of your own, set sources.{self._source}.robots = false.",
             )
 

@@ -17,9 +17,8 @@ from tools.sources.http import DomainEntry, HttpSettings, HttpSource
 if TYPE_CHECKING:
     import httpx
 
-    from tools.net.client import Permit
     from tools.net.response import HttpResponse
-    from tools.net.urls import Domain
+    from tools.net.urls import Domain, Permit
     from tools.readers.document import Document
     from tools.sources.web.robots import Robots
 
