@@ -47,6 +47,11 @@ def _too_deep(text: str) -> bool:
     return bool(brackets)
 
 
+def encodable(text: str) -> str:
+    """JSON and JavaScript may hold half an emoji, where a string was cut short. UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
 def dump_json(value: Any) -> str:
     """Compact JSON that keeps every digit of a Decimal."""
     if isinstance(value, dict):

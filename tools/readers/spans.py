@@ -7,6 +7,7 @@ from tools.readers.document import STRUCK, PageTable
 
 PRICE = re.compile(r"[$€£¥￥]\s?\d|\d\s?[€元]")
 _TITLE_CHARS = 80
+_LONGEST_MEAN_CELL = 400
 _FIGURE = re.compile(r"(\W{0,3}|[A-Z]{1,3}\W{1,2})\d[\d.,\s/-]*(\W{0,2}|[万亿元]+|[A-Z]{3})(\^\d+)?")
 _YEAR = re.compile(r"(19|20)\d\d([-/–]\d{2,4})?(\^\d+)?")
 
@@ -36,7 +37,13 @@ def is_banner(row: list[Cell]) -> bool:
 
 
 def headed_table(title: str, grid: list[list[Cell]], depth: int) -> PageTable | None:
-    """Joins the first `depth` rows into a header, and drops their repeats further down."""
+    """Joins the first `depth` rows into a header, and drops their repeats further down.
+
+    None if no rows are left, or if the cells are so long that the grid only lays out prose.
+    """
+    lengths = [len(cell.text) for row in grid for cell in row]
+    if sum(lengths) > _LONGEST_MEAN_CELL * len(lengths):
+        return None
     width = max((len(row) for row in grid if not is_banner(row)), default=0)
     heads = grid[:depth]
     header = [

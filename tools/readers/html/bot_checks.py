@@ -2,7 +2,7 @@
 
 import re
 
-from resiliparse.parse.html import HTMLTree
+from resiliparse.parse.html import DocumentNode
 
 _LONGEST = 800  # characters; an article about such checks is longer
 _OPENING = 200
@@ -26,9 +26,8 @@ _PARTS = (
 )
 
 
-def has_bot_check_parts(tree: HTMLTree) -> bool:
-    assert tree.document is not None
-    return tree.document.query_selector(_PARTS) is not None
+def has_bot_check_parts(root: DocumentNode) -> bool:
+    return root.query_selector(_PARTS) is not None
 
 
 def is_bot_check(title: str, text: str, has_parts: bool) -> bool:

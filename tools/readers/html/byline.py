@@ -5,8 +5,9 @@ from contextlib import suppress
 from datetime import date
 from typing import Any
 
-from resiliparse.parse.html import DocumentNode, HTMLTree
+from resiliparse.parse.html import DocumentNode
 
+from tools.net.exact_json import encodable
 from tools.readers.html.items import Item
 from tools.readers.html.markup import one_line, select
 
@@ -24,16 +25,16 @@ _DAY = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)")
 _LONGEST = 200
 
 
-def read_byline(tree: HTMLTree, linked: list[Item]) -> tuple[str | None, str | None, str | None]:
-    """`linked` is the page's JSON-LD."""
-    root = tree.document
-    assert root is not None
+def read_byline(
+    root: DocumentNode, tab_title: str, linked: list[Item]
+) -> tuple[str | None, str | None, str | None]:
+    """`tab_title` is the page's <title>, and `linked` its JSON-LD."""
     tags: dict[str, str] = {}
     for node in select(root, "meta[content]"):
         name = node.getattr("property") or node.getattr("name") or node.getattr("itemprop") or ""
         tags.setdefault(name.lower(), node["content"])
     heading = one_line(root.query_selector("h1"))
-    title = tags.get("og:title") or tree.title or heading
+    title = tags.get("og:title") or tab_title or heading
     if len(heading) * 2 > len(title) and heading in title:  # the same, without the site's name
         title = heading
     authors = [
@@ -61,9 +62,7 @@ def _stated_once(root: DocumentNode, selector: str) -> str:
 def _names(author: Any) -> str:
     people = author if isinstance(author, list) else [author]
     names = (each.get("name") if isinstance(each, dict) else each for each in people)
-    return (
-        ", ".join(name.strip() for name in names if isinstance(name, str)).encode(errors="replace").decode()
-    )
+    return encodable(", ".join(name.strip() for name in names if isinstance(name, str)))
 
 
 def _day(text: str) -> str | None:

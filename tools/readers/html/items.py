@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from resiliparse.parse.html import ElementNode, HTMLTree
+from resiliparse.parse.html import DocumentNode, ElementNode
 
 from tools.readers.html.markup import one_line, select
 
@@ -16,12 +16,11 @@ _VALUE_IN = {"a": "href", "link": "href", "img": "src", "time": "datetime", "dat
 _LONGEST_TEXT = 5000
 
 
-def json_ld(tree: HTMLTree) -> tuple[list[Item], bool]:
+def json_ld(root: DocumentNode) -> tuple[list[Item], bool]:
     """The outermost items, and whether any script could not be read. Numbers stay as they are written."""
-    assert tree.document is not None
     items: list[Item] = []
     is_damaged = False
-    for node in select(tree.document, 'script[type^="application/ld+json" i]'):
+    for node in select(root, 'script[type^="application/ld+json" i]'):
         start = _START.search(text := node.text or "")
         try:
             found = _DECODER.raw_decode(text, start.start())[0] if start else None
@@ -37,11 +36,10 @@ def items_in(value: Any) -> list[Item]:
     return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]
 
 
-def microdata(tree: HTMLTree) -> list[Item]:
-    assert tree.document is not None
+def microdata(root: DocumentNode) -> list[Item]:
     outermost: list[Item] = []
-    roots = select(tree.document, "[itemscope]:not([itemscope] *)")
-    waiting: list[tuple[ElementNode, Item]] = [(node, {}) for node in reversed(roots)]
+    scopes = select(root, "[itemscope]:not([itemscope] *)")
+    waiting: list[tuple[ElementNode, Item]] = [(node, {}) for node in reversed(scopes)]
     while waiting:
         node, owner = waiting.pop()
         names = (node.getattr("itemprop") or "").split()

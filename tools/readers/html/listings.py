@@ -5,6 +5,7 @@ from html import unescape
 from itertools import islice
 from typing import Any
 
+from tools.net.exact_json import encodable
 from tools.readers.document import STRUCK, Listing
 from tools.readers.html.items import Item, items_in
 
@@ -161,7 +162,7 @@ class _Graph:
                 value = value[0] if isinstance(value, list) and value else value
         if not isinstance(value, str):
             return ""
-        text = " ".join(STRUCK.sub("", unescape(value)).split()).encode(errors="replace").decode()
+        text = encodable(" ".join(STRUCK.sub("", unescape(value)).split()))
         return text.rpartition("schema.org/")[2]
 
     def _items(self, item: Item, key: str) -> list[Item]:

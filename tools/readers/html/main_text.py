@@ -142,14 +142,7 @@ def _drop_comments(page: _Box) -> None:
 def _main_box(page: _Box) -> _Box:
     top = page
     for tag, share in (("main", 0.2), ("article", 0.5)):
-        *others, best = [None, *sorted((box for box, _ in top.outermost(_tagged(tag))), key=_prose)]
-        # Several articles of like size are a thread or a listing, and all of them count.
-        if (
-            best
-            and best.prose >= share * top.prose > 0
-            and not (others[-1] and others[-1].prose * 2 > best.prose)
-        ):
-            top = best
+        top = _dominant(top, tag, share) or top
     whole = top.prose
     while inner := [box for box in top.children if box.tag in _WRAPPERS and box.prose >= 0.9 * whole > 0]:
         if top.node.query_selector("h1") and not inner[0].node.query_selector("h1"):
@@ -158,12 +151,13 @@ def _main_box(page: _Box) -> _Box:
     return top
 
 
-def _tagged(tag: str) -> Callable[[_Box], bool]:
-    return lambda box: box.tag == tag
-
-
-def _prose(box: _Box) -> float:
-    return box.prose
+def _dominant(top: _Box, tag: str, share: float) -> _Box | None:
+    """The largest box with that tag, if it holds `share` of the prose."""
+    boxes = sorted((box for box, _ in top.outermost(lambda box: box.tag == tag)), key=lambda box: box.prose)
+    if not boxes or not boxes[-1].prose >= share * top.prose > 0:
+        return None
+    # Several articles of like size are a thread or a listing, and all of them count.
+    return None if len(boxes) > 1 and boxes[-2].prose * 2 > boxes[-1].prose else boxes[-1]
 
 
 def _drop_suggestions(main: _Box) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from resiliparse.parse.html import ElementNode, HTMLTree
+from resiliparse.parse.html import DocumentNode, ElementNode
 
 from tools.core.problem import Problem
 from tools.readers.document import NEEDS_SCRIPTS, Document
@@ -46,21 +46,23 @@ def read_html(text: str, *, is_rendered: bool = False) -> Document:
 def _read(text: str, is_rendered: bool) -> Document | None:
     """None for a check for robots."""
     tree = parse_html(text)
-    linked, is_damaged = json_ld(tree)
-    title, author, date = read_byline(tree, linked)
+    root = tree.document
+    assert root is not None
+    linked, is_damaged = json_ld(root)
+    title, author, date = read_byline(root, tree.title or "", linked)
     if tree.body is None:
         return Document([], title, gap="The page is made of frames; read a frame's own URL.")
-    scripted, is_app = _scripting(tree)
-    has_check_parts = has_bot_check_parts(tree)
-    mark_struck_text(tree)
-    listings = listings_of([*linked, *microdata(tree)])
-    _spell_ticks(tree.body)
+    scripted, is_app = _scripting(root)
+    has_check_parts = has_bot_check_parts(root)
+    mark_struck_text(root, tree.body)
+    listings = listings_of([*linked, *microdata(root)])
+    _spell_ticks(root, tree.body)
     remove(tree.body, _UNSEEN)
     for node in select(tree.body, "noscript"):
         if is_rendered or len(one_line(node)) < _MORE_THAN_A_PLEA:  # some forums put the whole thread here
             node.remove()
     _set_apart_superscripts(tree.body)
-    _set_apart_labels(tree.body)
+    _set_apart_labels(root, tree.body)
     tables, notes = data_tables(tree.body)
     if is_damaged:
         notes.append("Some of the page's JSON-LD is not valid, and is left out.")
@@ -69,7 +71,7 @@ def _read(text: str, is_rendered: bool) -> Document | None:
     if not (listings or PRICE.search(shown)) and is_bot_check(tree.title or "", shown, has_check_parts):
         return None
     gap = None
-    if len(shown) < _NEXT_TO_NOTHING and not tables and (onward := _refresh_target(tree)):
+    if len(shown) < _NEXT_TO_NOTHING and not tables and (onward := _refresh_target(root)):
         gap = f"The page only sends its reader on to {onward[:300]}; read that instead."
     elif scripted and len(shown) < _NEXT_TO_NOTHING and (is_app or not shown or _PLACEHOLDER.search(shown)):
         empty = "The page is empty, though its scripts were run." if is_rendered else NEEDS_SCRIPTS
@@ -79,20 +81,18 @@ def _read(text: str, is_rendered: bool) -> Document | None:
     return Document(passages, title, author, date, tables, notes, gap, listings)
 
 
-def _refresh_target(tree: HTMLTree) -> str | None:
-    assert tree.document is not None
-    tags = select(tree.document, "meta[http-equiv=refresh i][content]:not(noscript *)")
+def _refresh_target(root: DocumentNode) -> str | None:
+    tags = select(root, "meta[http-equiv=refresh i][content]:not(noscript *)")
     found = re.search(r"url\s*=\s*['\"]?([^'\"]+)", tags[0]["content"], re.I) if tags else None
     return found[1] if found else None
 
 
-def _spell_ticks(body: ElementNode) -> None:
+def _spell_ticks(root: DocumentNode, body: ElementNode) -> None:
     """A table of features says yes and no with icons, which would all be empty cells."""
     for icon in select(body, "td :is(img[alt], [aria-label], [title])"):
         label = (icon.getattr("alt") or icon.getattr("aria-label") or icon.getattr("title") or "").strip()
         if _TICK.fullmatch(label) and (cell := icon.closest("td")) is not None and not one_line(cell):
-            assert body.owner_document is not None
-            cell.append(body.owner_document.create_text_node(label))
+            cell.append(root.create_text_node(label))
 
 
 def _set_apart_superscripts(body: ElementNode) -> None:
@@ -105,24 +105,19 @@ def _set_apart_superscripts(body: ElementNode) -> None:
             node.text = f"^{text}"
 
 
-def _set_apart_labels(body: ElementNode) -> None:
+def _set_apart_labels(root: DocumentNode, body: ElementNode) -> None:
     """A style sheet puts space between <b>Price</b><span>$9</span>, and none in $<b>9</b><i>.99</i>."""
-    assert body.owner_document is not None
     for node in select(body, f":is(h1, h2, h3, h4) br, {_INLINE} + {_INLINE}:not(pre *, code *)"):
         before = node.previous_sibling
-        seam = (
-            ""
-            if before is None or before.tag == "#text"
-            else (before.text or "")[-1:] + (node.text or "")[:1]
-        )
+        seam = ""
+        if before is not None and before.tag != "#text":
+            seam = (before.text or "")[-1:] + (node.text or "")[:1]
         if node.tag == "br" or _NEW_WORD.fullmatch(seam):
-            node.before(body.owner_document.create_text_node(" "))
+            node.before(root.create_text_node(" "))
 
 
-def _scripting(tree: HTMLTree) -> tuple[bool, bool]:
+def _scripting(root: DocumentNode) -> tuple[bool, bool]:
     """Whether the page has scripts, and whether it shows that they are what fills it."""
-    root = tree.document
-    assert root is not None
     pleads = any("javascript" in (each.text or "").lower() for each in select(root, "noscript"))
     is_app = pleads or root.query_selector(_APP_ROOT) is not None
     return is_app or root.query_selector("script") is not None, is_app

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from resiliparse.parse.html import ElementNode, HTMLTree
+from resiliparse.parse.html import DocumentNode, ElementNode
 
 from tools.readers.document import struck
 from tools.readers.html.markup import one_line, select
@@ -20,12 +20,9 @@ _LONGEST_PRICE = 40
 _MOST_RULES = 20
 
 
-def mark_struck_text(tree: HTMLTree) -> None:
-    body = tree.body
-    assert body is not None
-    assert tree.document is not None
+def mark_struck_text(root: DocumentNode, body: ElementNode) -> None:
     likely = [node for node in select(body, _MAY_BE_NAMED) if _NAMED.search(node.class_name or "")]
-    for selector in _striking_selectors(tree)[:_MOST_RULES]:
+    for selector in _striking_selectors(root)[:_MOST_RULES]:
         with suppress(ValueError):
             likely += select(body, selector)
     for node in filter(_is_one_figure, likely):
@@ -34,7 +31,7 @@ def mark_struck_text(tree: HTMLTree) -> None:
         # A whole row may be struck out, and must keep its cells.
         for part in select(node, "td:not(td td), li:not(li li)") or [node]:
             if text := one_line(part):
-                part.replace_children(tree.document.create_text_node(f" {struck(text)} "))
+                part.replace_children(root.create_text_node(f" {struck(text)} "))
 
 
 def _is_one_figure(node: ElementNode) -> bool:
@@ -43,8 +40,7 @@ def _is_one_figure(node: ElementNode) -> bool:
     return len(text) <= _LONGEST_PRICE and len(_NUMBER.findall(text)) == 1
 
 
-def _striking_selectors(tree: HTMLTree) -> list[str]:
-    assert tree.document is not None
-    sheets = [text for node in select(tree.document, "style") if "line-through" in (text := node.text or "")]
+def _striking_selectors(root: DocumentNode) -> list[str]:
+    sheets = [text for node in select(root, "style") if "line-through" in (text := node.text or "")]
     rules = (rule.rsplit("{", 2) for sheet in sheets for rule in sheet.split("}") if "line-through" in rule)
     return [rule[-2].rpartition("*/")[2] for rule in rules if len(rule) > 1]

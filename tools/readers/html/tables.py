@@ -9,9 +9,9 @@ from tools.readers.html.markup import one_line, remove, select
 from tools.readers.spans import EMPTY, Cell, headed_table, is_amount, is_banner, is_figure
 
 MAX_CELLS = 1_000_000
+_MOST_ROWSPAN, _MOST_COLSPAN = 65_534, 1000  # as HTML has them
 _NOT_DATA = "nav, footer, [role=navigation], .navbox, .toc, .vertical-navbox, table[role=presentation]"
 _HIDDEN_IN_CELLS = ':is(td, th) :is([hidden], [style*="display:none" i], [style*="display: none" i])'
-_LONGEST_MEAN_CELL = 400
 
 
 class _TooLarge(Exception):
@@ -75,16 +75,14 @@ def _grid(table: ElementNode, room: int) -> list[tuple[str, list[Cell]]]:
         for node in row.children.values():
             if node.tag not in ("td", "th"):
                 continue
-            cell, down = (
-                Cell(one_line(node), node.tag == "th" or (not grid and _is_bold(node))),
-                _span(node, "rowspan", 65534),
-            )
+            cell = Cell(one_line(node), node.tag == "th" or (not grid and _is_bold(node)))
+            down = _span(node, "rowspan", _MOST_ROWSPAN) or _MOST_ROWSPAN  # 0 means to the end of the group
             while column in placed:
                 column += 1
-            for _ in range(_span(node, "colspan", 1000) or 1):
+            for _ in range(_span(node, "colspan", _MOST_COLSPAN) or 1):
                 placed[column] = cell
-                if down != 1:  # 0 means to the end of the group
-                    hanging[column] = cell, (down or 65534) - 1
+                if down > 1:
+                    hanging[column] = cell, down - 1
                 column += 1
             if column > room:
                 raise _TooLarge
@@ -113,11 +111,10 @@ def _table(grid: list[tuple[str, list[Cell]]], caption: str, heading: str) -> Pa
     depth = next((i for i, (group, row) in enumerate(grid) if not _is_header(group, row)), len(grid))
     if grid and (depth == len(grid) or (not depth and _looks_like_header([row for _, row in grid]))):
         depth = 1
-    cells = [cell for _, row in grid for cell in row]
     lone_column = all(len(row) == 1 or is_banner(row) for _, row in grid) and not (
         depth and grid[0][1][0].is_header
     )
-    if len(grid) < 2 or lone_column or sum(len(c.text) for c in cells) > _LONGEST_MEAN_CELL * len(cells):
+    if len(grid) < 2 or lone_column:
         return None
     return headed_table(caption or heading, [row for _, row in grid], depth)
 

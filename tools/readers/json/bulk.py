@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.json
 
 from tools.net.exact_json import without_escapes
+from tools.readers.arrays import unchunked
 from tools.readers.json.flatten import Flattener, Path
 from tools.results.widen import widened
 
@@ -83,8 +84,7 @@ class BulkReader:
                 pyarrow.json.ReadOptions(use_threads=False, block_size=len(text) + 1),
                 pyarrow.json.ParseOptions(pa.schema(kind), run.ends is not None, "error"),
             )
-            records = table.to_struct_array()
-            records = records.chunk(0) if records.num_chunks == 1 else records.combine_chunks()
+            records = unchunked(table.to_struct_array())
             columns = dict(_leaves((), records))
         except (pa.ArrowException, _NeedsCare):
             return None
@@ -103,11 +103,8 @@ def _list_type(records: list[Any], path: Path) -> pa.DataType | None:
     for key in path:
         values = [each.get(key) for each in values if isinstance(each, dict)]
     lists = [each for each in values if isinstance(each, list)]
-    return (
-        _LISTS.get(frozenset(type(item) for each in lists for item in each) or frozenset({str}))
-        if lists
-        else None
-    )
+    kinds = {type(item) for each in lists for item in each} or {str}
+    return _LISTS.get(frozenset(kinds)) if lists else None
 
 
 def _struct(tree: dict[str, Any]) -> pa.StructType:

@@ -11,12 +11,11 @@ import pyarrow.compute as pc
 
 from tools.core.doubt import Doubt
 from tools.core.problem import Problem
-from tools.net.exact_json import dump_json
+from tools.net.exact_json import dump_json, encodable
+from tools.readers.arrays import FLOAT_SCALE, MAX_DIGITS
 from tools.results.widen import digit_counts
 
 MAX_COLUMNS = 2000
-_MAX_DIGITS = 38
-_FLOAT_SCALE = 10
 _SAMPLE = 200
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 
@@ -72,7 +71,7 @@ class Flattener:
             columns[(*prefix, key)] = _column(values, kinds - {dict, type(None)})
 
     def _name(self, path: Path) -> None:
-        name = base = _encodable("_".join(path)) or "value"
+        name = base = encodable("_".join(path)) or "value"
         number = 1
         while name.casefold() in self._taken:
             number += 1
@@ -112,8 +111,8 @@ def _column(values: list[Any], kinds: set[type]) -> pa.Array:
         texts = [each if each is None or type(each) is str else dump_json(each) for each in values]
     try:
         return pa.array(texts, pa.string())
-    except UnicodeEncodeError:  # half an emoji, from an API that cut a string short
-        return pa.array([each and _encodable(each) for each in texts], pa.string())
+    except UnicodeEncodeError:
+        return pa.array([each and encodable(each) for each in texts], pa.string())
 
 
 def _numbers(values: list[Any], kinds: set[type]) -> pa.Array | None:
@@ -129,13 +128,8 @@ def _numbers(values: list[Any], kinds: set[type]) -> pa.Array | None:
         whole = max(0, *(each.adjusted() + 1 for each in decimals))
     else:
         whole, scale = digit_counts(pc.utf8_ltrim(texts, "-0"))
-    fits = whole + scale <= _MAX_DIGITS
-    # 0.30000000000000004 is a printed float; as a decimal its scale would overflow a product.
-    is_floating = Decimal in kinds and (scale > _FLOAT_SCALE or not fits)
+    fits = whole + scale <= MAX_DIGITS
+    is_floating = Decimal in kinds and (scale > FLOAT_SCALE or not fits)
     if is_floating and all(n is None or Decimal(repr(float(Decimal(n)))) == n for n in values):
         return texts.cast(pa.float64())
-    return texts.cast(pa.decimal128(_MAX_DIGITS, scale)) if fits else None
-
-
-def _encodable(text: str) -> str:
-    return text.encode(errors="replace").decode()
+    return texts.cast(pa.decimal128(MAX_DIGITS, scale)) if fits else None

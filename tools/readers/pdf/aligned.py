@@ -109,8 +109,7 @@ def rows_of(lines: list[Line], rules: dict[int, list[Box]]) -> list[tuple[int, l
     """Each with its page. Columns of prose, a list and the labels of a chart give no rows."""
     columns = columns_of(lines)
     placed = [_placed(line, columns) for line in lines]
-    texts = [[row[at].text for row in placed if row[at].text] for at in range(len(columns))]
-    texts = [each or [""] for each in texts]
+    texts = [[row[at].text for row in placed if row[at].text] or [""] for at in range(len(columns))]
     numeric = [at for at, each in enumerate(texts) if mean(map(_is_mostly_digits, each)) >= 0.5]
     prose = [each for each in texts if median(len(text.encode()) for text in each) > _PROSE_BYTES]
     is_list = mean(bool(_LIST_MARK.fullmatch(text)) for text in texts[0]) > 0.6

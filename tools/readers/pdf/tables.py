@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import dropwhile, takewhile
-from statistics import mean
 
 from tools.readers.document import PageTable
 from tools.readers.pdf.aligned import rows_of
@@ -12,8 +11,6 @@ from tools.readers.pdf.parts import TALLEST_HEADER, Part, chains_of, has_amount
 from tools.readers.pdf.ruled import Ruled
 from tools.readers.pdf.words import Word, unwrapped
 from tools.readers.spans import EMPTY, PRICE, Cell, headed_table, is_banner
-
-_LONGEST_MEAN_CELL = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +40,7 @@ def _table(chain: list[Part]) -> Found | None:
     title = chain[0].title
     while grid and is_banner(grid[0]):
         title, grid = grid[0][0].text, grid[1:]
-    lengths = [len(cell.text) for row in grid for cell in row]
-    if len(grid) < 2 or mean(lengths) > _LONGEST_MEAN_CELL:
+    if len(grid) < 2:
         return None
     table = headed_table(title, grid, _header_depth(grid))
     texts = [(page, " | ".join(cell.text for cell in _once_each(row))) for page, row in numbered]

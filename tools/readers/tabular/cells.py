@@ -38,3 +38,8 @@ def joined(*parts: pa.Array | str) -> pa.Array:
 def quoted(text: str) -> str:
     """A cell as a note shows it."""
     return repr(clipped(text, 39))
+
+
+def counted(count: int, noun: str) -> str:
+    """As a note says it: 1 row, 1,200 rows."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -24,6 +24,7 @@ from tools.readers.tabular.splitting import Dialect, Quoting, RegularRows, Split
 
 SAMPLE_BYTES = 2**17
 PIECE_BYTES = 2**21
+_QUOTED: tuple[Quoting, ...] = ("doubled", "backslash")
 _SPLIT_NUMBER = re.compile(r",\d+,\d+(?:[.,]|$)")
 
 
@@ -60,11 +61,10 @@ class DelimitedFile:
     def cells(self) -> Grid:
         """Even of a file whose quotation marks are broken."""
         self._lacks_a_name = False
-        return self._grid(["doubled", "backslash", "none"], typed=False, trim=False)[0]
+        return self._grid(may_lack_quoting=True, typed=False, trim=False)[0]
 
     def _sheets(self, *, typed: bool) -> list[Sheet]:
-        quotings: list[Quoting] = ["doubled", "backslash", "none"]
-        grid, splitter = self._grid(quotings[: 2 + Dialect(self.separator).may_lack_quoting], typed=typed)
+        grid, splitter = self._grid(may_lack_quoting=Dialect(self.separator).may_lack_quoting, typed=typed)
         tables = tables_in(grid, self._conventions)
         if not tables:
             raise Problem.bad_request("It is empty.", hint="Save it with a header row and data.")
@@ -79,9 +79,9 @@ class DelimitedFile:
         sheets = (table.typed(usual_mark=None if self.separator == ";" else ".") for table in tables)
         return [with_encoding(s.noting(doubts=doubts, reading=reading), self._encoding) for s in sheets]
 
-    def _grid(self, quotings: list[Quoting], *, typed: bool, trim: bool = True) -> tuple[Grid, Splitter]:
+    def _grid(self, *, may_lack_quoting: bool, typed: bool, trim: bool = True) -> tuple[Grid, Splitter]:
         reached = 0
-        for quoting in quotings:
+        for quoting in (*_QUOTED, "none") if may_lack_quoting else _QUOTED:
             splitter = Splitter(Dialect(self.separator, quoting, trim))
             with suppress(csv.Error):
                 grid = Grid(placed(self._columns(splitter, typed)))
@@ -100,11 +100,8 @@ class DelimitedFile:
         cut = SAMPLE_BYTES if len(start) > PIECE_BYTES // 2 else len(start)
         pieces = whole_lines(chain([start[:cut], start[cut:]], chunks))
         first = next(pieces, b"")
-        width = len(
-            next(
-                csv.reader([first.partition(b"\n")[0].partition(b"\r")[0].decode()], delimiter=self.separator)
-            )
-        )
+        top_line = first.partition(b"\n")[0].partition(b"\r")[0].decode()
+        width = len(next(csv.reader([top_line], delimiter=self.separator)))
         regular = RegularRows(splitter.dialect, width, {}).read(first) if first else None
         rest = ((piece, None) for piece in pieces)
         sample = next(splitter.columns(chain([(first, regular)], rest)))

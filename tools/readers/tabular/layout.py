@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from tools.core.doubt import Doubt
 from tools.core.problem import Problem
-from tools.readers.tabular.cells import quoted
+from tools.readers.tabular.cells import counted, quoted
 from tools.readers.tabular.conventions import Area, Conventions
 from tools.readers.tabular.grid import Grid, Piece, Spans
 from tools.readers.tabular.header import Head, find_head, joined_names
@@ -93,13 +93,15 @@ class Layout:
         head = self.head
         skipped = {"above the header": head.titles, "below the table": self.footnotes}
         notes = [
-            f"Skipped {rows_of(len(x))} {where}: {quoted(x[0].first)}." for where, x in skipped.items() if x
+            f"Skipped {counted(len(x), 'row')} {where}: {quoted(x[0].first)}."
+            for where, x in skipped.items()
+            if x
         ]
         notes += [
             f"Skipped a row under the header: {quoted(', '.join(x.cells.values()))}." for x in head.legends
         ]
         if self.repeats:
-            notes.append(f"Skipped {rows_of(len(self.repeats))} where the header is repeated.")
+            notes.append(f"Skipped {counted(len(self.repeats), 'row')} where the header is repeated.")
         if not (head.header or self.stated):
             notes.append("The first row looks like data, so the columns are numbered.")
         return notes
@@ -108,10 +110,6 @@ class Layout:
     def doubts(self) -> list[Doubt]:
         note = f"{self.head.uncertain} If that is wrong, set header or range for this table."
         return [Doubt("guessed_layout", note)] if self.head.uncertain else []
-
-
-def rows_of(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"
 
 
 def _rows_like(heading: dict[int, str], columns: Sequence[pa.Array]) -> np.ndarray | None:

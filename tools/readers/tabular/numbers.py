@@ -8,6 +8,7 @@ from typing import Literal
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tools.readers.arrays import FLOAT_SCALE, MAX_DIGITS
 from tools.readers.tabular.cells import all_match, any_match, joined, matching, without
 from tools.readers.tabular.conventions import Mark
 from tools.results.widen import digit_counts
@@ -25,12 +26,10 @@ DRESSED = (
     rf"(?P<inner>\(|{_MINUS})?(?P<digits>[.,]?\d(?:(?:[.,]|{_GAP})?\d)*(?:[eE][-+]?\d{{1,3}})?)"
     rf"{_SPACE}?(?P<power>[%％万亿])?(?P<early>\))?{_SPACE}?(?P<after>{_CURRENCY})?(?P<close>\)|-)?"
 )
-_INTEGER = r"-?(?:0|[1-9]\d*)"
+INTEGER = r"-?(?:0|[1-9]\d*)"
 _PLAIN = r"-?\d+(?:\.\d+)?"
 _CODE = r"[-+]?0\d.*|\+\d{8,}"  # 007 and +8613800000000 name things; they do not count them
-_MAX_DIGITS = 38
 FLOAT_DIGITS = 17
-_FLOAT_SCALE = 10
 
 
 def _spelling(point: str, group: str) -> str:
@@ -84,7 +83,7 @@ def currency_format(written: str) -> str:
 
 def find_numerals(cells: pa.Array, *, stated: bool = False) -> Numerals | None:
     """The column as numerals, or None unless every cell is one. Codes are not, unless that is `stated`."""
-    if all_match(cells, _INTEGER):
+    if all_match(cells, INTEGER):
         return Numerals(cells, ())
     if not stated and any_match(cells, _CODE):
         return None
@@ -166,11 +165,10 @@ def _exact(text: pa.Array) -> pa.Array | None:
     whole, scale = digit_counts(text)
     if scale == 0:
         return _integers(text)
-    # 0.30000000000000004 is a printed float; as a decimal its scale would overflow a product.
-    if scale > _FLOAT_SCALE:
+    if scale > FLOAT_SCALE:
         significant = pc.binary_length(without(text, r"^[-0.]+|\."))
         if pc.max(significant).as_py() <= FLOAT_DIGITS:
             return text.cast(pa.float64())
-    if whole + scale > _MAX_DIGITS:
+    if whole + scale > MAX_DIGITS:
         return None
-    return text.cast(pa.decimal128(_MAX_DIGITS, scale))
+    return text.cast(pa.decimal128(MAX_DIGITS, scale))

@@ -9,8 +9,9 @@ import pyarrow.parquet as pq
 
 from tools.core.doubt import Doubt
 from tools.core.names import distinct
+from tools.readers.arrays import MAX_DIGITS
 from tools.readers.tabular.conventions import Conventions
-from tools.readers.tabular.parquet_types import MAX_DIGITS, is_wide, open_parquet, ordinary
+from tools.readers.tabular.parquet_types import is_wide, open_parquet, ordinary
 from tools.readers.tabular.sheet import Sheet, from_pieces
 from tools.readers.tabular.spool import Spool
 

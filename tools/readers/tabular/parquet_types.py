@@ -5,7 +5,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-MAX_DIGITS = 38
+from tools.readers.arrays import MAX_DIGITS
 
 
 def open_parquet(file: Any, **options: Any) -> pq.ParquetFile:

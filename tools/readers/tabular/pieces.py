@@ -12,6 +12,7 @@ from itertools import chain, islice
 import pyarrow as pa
 
 from tools.core.doubt import Doubt
+from tools.readers.arrays import unchunked
 from tools.readers.tabular.columns import TypedTable
 from tools.readers.tabular.spool import Spool
 from tools.results.widen import DoesNotFit, conformed
@@ -45,10 +46,7 @@ def _with(piece: pa.Table, changes: pa.Table) -> pa.Table:
 
 
 def _columns(table: pa.Table) -> dict[str, pa.Array]:
-    return {
-        name: column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-        for name, column in zip(table.column_names, table.columns, strict=True)
-    }
+    return dict(zip(table.column_names, map(unchunked, table.columns), strict=True))
 
 
 class PieceTyper:

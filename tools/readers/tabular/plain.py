@@ -9,7 +9,7 @@ import pyarrow as pa
 from tools.readers.tabular.cells import all_match
 from tools.readers.tabular.dates import ISO_DATE, ISO_MOMENT
 from tools.readers.tabular.marks import MISSING, nulled
-from tools.readers.tabular.numbers import FLOAT_DIGITS
+from tools.readers.tabular.numbers import FLOAT_DIGITS, INTEGER
 
 _EXACT_IN_A_FLOAT = 15
 _FLOAT = "|".join(
@@ -19,7 +19,7 @@ _FLOAT = "|".join(
     ]
 )
 _PATTERNS = {
-    pa.int64(): r"-?(?:0|[1-9]\d*)",
+    pa.int64(): INTEGER,
     pa.float64(): rf"-?(?:{_FLOAT})(?:[eE][-+]?\d\d?)?",
     pa.bool_(): "true|false|True|False|TRUE|FALSE",
     pa.date32(): ISO_DATE,

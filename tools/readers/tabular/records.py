@@ -94,10 +94,8 @@ def _read_in_pieces(chunks: Iterator[bytes], conventions: Conventions, typed: bo
         line, _, rest = start.lstrip().partition(b"\n")
         if not (isinstance(parse_json(line.decode()), dict) and rest.strip()):
             raise ValueError
-    elif (
-        len(record_ends(start[: PIECE_BYTES // 2])) < 3
-    ):  # as where a page's particulars stand before its records
-        raise ValueError
+    elif len(record_ends(start[: PIECE_BYTES // 2])) < 3:
+        raise ValueError  # as where a page's particulars stand before its records
     commas, start = opened is not None, start[opened:]
     runs = (_of_list if commas else _of_lines)(chain([start[:SAMPLE_BYTES], start[SAMPLE_BYTES:]], chunks))
     reader, spool, schemas, above = BulkReader(), Spool(), dict[pa.Schema, None](), 0

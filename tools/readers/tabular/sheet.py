@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 from tools.core.doubt import Doubt
 from tools.core.meaning import Meaning
 from tools.core.names import distinct
+from tools.readers.tabular.cells import counted
 from tools.readers.tabular.columns import TypedTable, type_columns
 from tools.readers.tabular.conventions import UNSTATED, Conventions, Mark
 from tools.readers.tabular.decoding import Encoding
 from tools.readers.tabular.grid import Grid, Row, Spans, tidy, to_columns
-from tools.readers.tabular.layout import Layout, find_tables, rows_of
+from tools.readers.tabular.layout import Layout, find_tables
 from tools.readers.tabular.marks import UNCALCULATED, without_marks
 from tools.readers.tabular.pieces import Pieces, PieceTyper, TypedPieces
 from tools.readers.tabular.plain import Plain
@@ -191,9 +192,9 @@ def _without_totals(typer: PieceTyper, body: Pieces, *, drop: bool) -> tuple[Typ
     def judged(totals: Totals) -> tuple[TypedPieces, Verdict]:
         # Typed without them, as a label may stand in a column of dates.
         pieces = typed(totals.places)
-        return pieces, totals.judge(
-            pieces, typer.type_beside(totals.cells).table
-        ) if totals.places else Verdict()
+        if not totals.places:
+            return pieces, Verdict()
+        return pieces, totals.judge(pieces, typer.type_beside(totals.cells).table)
 
     totals = Totals(body())
     pieces, verdict = judged(totals)
@@ -209,7 +210,7 @@ def _without_totals(typer: PieceTyper, body: Pieces, *, drop: bool) -> tuple[Typ
         verdict = unlabelled_totals(pieces)
     if drop and verdict.suspects:
         verdict = Verdict(
-            verdict.suspects, (f"Left out {rows_of(len(verdict.suspects))} of totals, as set.",)
+            verdict.suspects, (f"Left out {counted(len(verdict.suspects), 'row')} of totals, as set.",)
         )
     return typed(verdict.left_out) if verdict.left_out else pieces, verdict
 

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from tools.core.problem import Problem
+from tools.readers.arrays import unchunked
 from tools.readers.tabular.grid import MAX_COLUMNS, Columns, tidy, to_columns
 from tools.readers.tabular.plain import TEXT, Plain
 
@@ -106,9 +107,7 @@ class RegularRows:
 
     @cached_property
     def _typed(self) -> dict[int, Plain]:
-        return (
-            {i: each for i, each in self.plain.items() if each != TEXT} if self.width <= _WIDEST_TYPED else {}
-        )
+        return {i: each for i, each in self.plain.items() if each != TEXT and self.width <= _WIDEST_TYPED}
 
     @property
     def _mark(self) -> str:
@@ -149,10 +148,9 @@ class RegularRows:
             )
         except pa.ArrowInvalid:
             return None
-        columns = (c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns)
         return [
             typed[i].finished(column) if i in typed else tidy(column, trim=self.dialect.trim)
-            for i, column in enumerate(columns)
+            for i, column in enumerate(map(unchunked, table.columns))
         ]
 
 
@@ -190,9 +188,8 @@ class Splitter:
                 columns = to_columns(
                     list(self._rows(piece, (more for more, _ in pieces))), 1, trim=self.dialect.trim
                 )
-            if (
-                self.dialect.trim and b"=" in piece and b'="' in piece
-            ):  # how exports stop Excel from dropping leading zeros
+            # ="007" is how exports stop Excel from dropping zeros. One byte is sought far quicker than two.
+            if self.dialect.trim and b"=" in piece and b'="' in piece:
                 columns = [
                     pc.replace_substring_regex(c, r'^="([^"]+)"$', r"\1") if c.type == pa.string() else c
                     for c in columns

@@ -14,6 +14,7 @@ _FEWEST_PARTS = 3
 _NEARLY, _NEARLY_IF_SUGGESTED = 0.02, 0.1
 _SUGGESTS_A_TOTAL = re.compile(r"(?i)\b(?:all|overall|total|sum)\b|全部|所有|[合总]计")
 _MOST_SEARCHED = 2000
+_MOST_NAMED = 20  # with more, the doubt is about every row
 _COVERED = 0.8
 _REMEDY = 'Filter it out of sums, or set totals = "drop" or "keep" for this table.'
 
@@ -111,7 +112,7 @@ def _sums_of_groups(table: pa.Table, figures: np.ndarray) -> Verdict:
                 f"{len(places)} rows, such as {quoted(row[0][1])}, are each the sum of the rows beside them. "
                 + _REMEDY.replace(" it ", " them ")
             )
-            rows = [_label(table, place) for place in places[:20]] if len(places) <= 20 else [()]
+            rows = [_label(table, place) for place in places] if len(places) <= _MOST_NAMED else [()]
             doubts = tuple(
                 Doubt("total_counted", note, row=each, until="summed") for each in dict.fromkeys(rows)
             )

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tools.core.doubt import Doubt
-from tools.readers.tabular.cells import matching, quoted
+from tools.readers.tabular.cells import counted, matching, quoted
 from tools.readers.tabular.grid import Row
 
 _WORD = (
@@ -90,7 +90,7 @@ class Totals:
         sure = telling and agree.all() and len(agree) == self._count
         if not (sure or marked or (telling and agree.mean() > 0.5)):
             return Verdict()
-        rows = f"{self._count} row{'s' * (self._count > 1)} labelled like {label}"
+        rows = f"{counted(self._count, 'row')} labelled like {label}"
         if self.places == [self._height - 1]:
             left_out = f"Left out the last row, {label}: it sums the others."
             kept = f"The last row, {label}, is kept: it is not the sum of the others."

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from urllib.parse import unquote
@@ -12,6 +12,7 @@ import pyarrow as pa
 from tools.core.context import SourceContext
 from tools.core.doubt import Doubt
 from tools.core.problem import Problem
+from tools.readers.tabular.cells import counted
 from tools.readers.tabular.conventions import ColumnType, Conventions
 from tools.sources.files.copies import About, Copies, FileTable
 from tools.sources.files.folder import PARTITION, Dataset
@@ -59,13 +60,11 @@ class Opening:
         found = {self._named(part): table for part, table in parts.items()}
         with suppress(Problem):  # the cells are most needed when the tables cannot be read
             for table in self._open(copies, self.opened):
-                for suffix in (
-                    table.about.suffix,
-                    *(s for s, doubt in table.about.aliases.items() if not doubt),
-                ):
+                sure = (suffix for suffix, doubt in table.about.aliases.items() if not doubt)
+                for suffix in (table.about.suffix, *sure):
                     found[self._named(suffix)] = parts[table.about.part]
         if self.name not in found:
-            openers: dict[str, Opener] = {part: partial(_held, table) for part, table in parts.items()}
+            openers: dict[str, Opener] = {part: partial(nullcontext, table) for part, table in parts.items()}
             every = united(openers, pa.table({"sheet": list(parts)}), "")
             found[self.name] = _quiet(every) if len(parts) > 1 else next(iter(parts.values()))
         return found
@@ -99,7 +98,7 @@ class Opening:
         if dataset.pattern or cells or not labels:
             labels["filename"] = pa.array(list(openers))
         how = f"matching {dataset.pattern}" if dataset.pattern else "in partitions"
-        table = united(openers, pa.table(labels), f"{len(openers):,} file{'s' * (len(openers) > 1)} {how}")
+        table = united(openers, pa.table(labels), f"{counted(len(openers), 'file')} {how}")
         return _quiet(table) if cells else table
 
     @contextmanager
@@ -121,12 +120,8 @@ def _unread(main: FileTable, tables: list[FileTable]) -> list[Doubt]:
     return [Doubt("guessed_sheet", note, detail=main.about.suffix)]
 
 
-@contextmanager
-def _held(table: FileTable) -> Iterator[FileTable]:
-    yield table
-
-
 def _quiet(table: FileTable) -> FileTable:
+    """Untouched cells have no remarks or doubts."""
     return replace(table, about=About())
 
 

@@ -11,6 +11,7 @@ import anyio
 from tools.core.deadline import Deadline
 from tools.core.extras import needs_extra
 from tools.core.problem import Problem
+from tools.net.exact_json import encodable
 from tools.sources.web.relay import Relay
 
 with needs_extra("browser", "Rendering a page"):
@@ -78,7 +79,7 @@ async def render(relay: Relay, program: Path | None, deadline: Deadline) -> str:
             relay.stop()
     if len(markup) > relay.max_bytes:
         raise Problem.refused("The page's scripts made it too large.", hint="Raise this source's max_mb.")
-    return markup.encode(errors="replace").decode()
+    return encodable(markup)
 
 
 async def check_browser(program: Path | None, deadline: Deadline) -> str:

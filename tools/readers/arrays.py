@@ -1,0 +1,14 @@
+"""What the readers share about Arrow's arrays."""
+
+import pyarrow as pa
+
+MAX_DIGITS = 38
+"""Of a decimal, in Arrow's 128 bits and in DuckDB."""
+FLOAT_SCALE = 10
+"""With more places, a number such as 0.30000000000000004 is a printed float. As a decimal, its scale would
+overflow a product."""
+
+
+def unchunked(column: pa.ChunkedArray) -> pa.Array:
+    """`combine_chunks` copies even a single chunk."""
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
