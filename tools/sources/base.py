@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from tools.text.meaning.embedder import Embedder
 
 
-class Fellows(Protocol):
-    """The config's sources."""
+class SourceLookup(Protocol):
+    """The config's sources, as one of them sees the others."""
 
     config: Config
 
@@ -38,11 +38,11 @@ class Source(ABC):
     capacity: int | None = None
     """How many calls it can serve at once for all users together, where that is limited."""
 
-    def __init__(self, name: str, settings: SourceSettings, sources: Fellows) -> None:
+    def __init__(self, name: str, settings: SourceSettings, sources: SourceLookup) -> None:
         self.name = name
         self.settings = settings
         self.sources = sources
-        """Its fellow sources and, as `sources.config`, the config."""
+        """The other sources and, as `sources.config`, the config."""
 
     @cached_property
     def embedder(self) -> Embedder | None:

@@ -9,7 +9,7 @@ from tools.core.context import SourceContext
 from tools.core.problem import Problem
 from tools.core.rows import Rows
 from tools.core.settings import SourceSettings
-from tools.sources.base import Fellows, SqlSource
+from tools.sources.base import SourceLookup, SqlSource
 from tools.sql.engine import Engine, scheme_of
 from tools.sql.runner import Runner
 from tools.sql.settings import DatabaseSettings
@@ -22,7 +22,7 @@ class DatabaseSource(SqlSource):
     Settings = DatabaseSettings
     settings: DatabaseSettings
 
-    def __init__(self, name: str, settings: SourceSettings, sources: Fellows) -> None:
+    def __init__(self, name: str, settings: SourceSettings, sources: SourceLookup) -> None:
         super().__init__(name, settings, sources)
         self.dialect = self.engine.dialect
         self.capacity = self.settings.connections

@@ -7,7 +7,7 @@ from tools.core.problem import Problem
 from tools.core.rows import Rows
 from tools.text.arrays import Floats
 from tools.text.corpus import Corpus
-from tools.text.keywords import KeywordIndex, open_keywords
+from tools.text.keywords import Hits, KeywordIndex, open_keywords
 from tools.text.meaning.embedder import Embedder
 from tools.text.meaning.ranking import ranked
 from tools.text.meaning.vectors import Vectors
@@ -34,14 +34,7 @@ async def search(
             return _by_meaning(corpus, index, query, limit, *meaning, notes)
         hits = index.search(query, limit)
         notes.extend(match_note(len(hits.rows), hits.total, _with_all_words(index, query, hits.total)))
-        return ranking(
-            corpus.take(hits.rows),
-            hits.scores.tolist(),
-            hits.total,
-            notes,
-            corpus.edition.gap,
-            corpus.edition.doubts,
-        )
+        return _as_rows(corpus, hits, notes)
 
     with context.deadline.paused():
         return await context.blocking(answer)
@@ -79,9 +72,12 @@ def _by_meaning(
         notes.append(
             f"{foreign} rows are in a language that the model does not read; only keywords find them."
         )
-    return ranking(
-        corpus.take(rows), scores.tolist(), hits.total, notes, corpus.edition.gap, corpus.edition.doubts
-    )
+    return _as_rows(corpus, Hits(rows, scores, hits.total), notes)
+
+
+def _as_rows(corpus: Corpus, hits: Hits, notes: list[str]) -> Rows:
+    table, edition = corpus.take(hits.rows), corpus.edition
+    return ranking(table, hits.scores.tolist(), hits.total, notes, edition.gap, edition.doubts)
 
 
 def _with_all_words(index: KeywordIndex, query: Query, matches: int) -> int:

@@ -11,27 +11,11 @@ ABSENT: Any = object()
 _SURELY_RECORDS = {"data", "results", "result", "records", "rows", "hits", "features"}
 USUALLY_RECORDS = {
     *_SURELY_RECORDS,
-    "items",
-    "value",
-    "values",
-    "list",
-    "content",
-    "entries",
-    "edges",
-    "nodes",
-    "docs",
+    *("items", "value", "values", "list", "content", "entries", "edges", "nodes", "docs"),
 }
 _NEVER_RECORDS = {
-    "errors",
-    "error",
-    "warnings",
-    "links",
-    "_links",
-    "meta",
-    "metadata",
-    "included",
-    "facets",
-    "columns",
+    *("errors", "error", "warnings", "links", "_links"),
+    *("meta", "metadata", "included", "facets", "columns"),
 }
 _ENVELOPE = re.compile(
     r"status|code|message|msg|error|success|^ok$|page|total|count|next|prev|cursor|limit|offset|skip|start|more"

@@ -1,5 +1,6 @@
 """What a file cannot say about itself."""
 
+import codecs
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -11,6 +12,15 @@ ColumnType = Literal["text", "number", "integer", "decimal", "float", "date", "t
 TotalsRule = Literal["keep", "drop"]
 
 _AREA = re.compile(r"([A-Z]{0,3})([1-9]\d{0,9})?:([A-Z]{0,3})([1-9]\d{0,9})?")
+
+
+def known_encoding(name: str) -> str:
+    """Its name as Python spells it."""
+    try:
+        "".encode(name)  # the codecs also include such as base64
+        return codecs.lookup(name).name
+    except LookupError:
+        raise ValueError(f"{name} is not an encoding; use a name such as utf-8 or gbk") from None
 
 
 def column_number(letters: str) -> int:

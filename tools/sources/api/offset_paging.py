@@ -42,8 +42,10 @@ class OffsetPages:
     def __iter__(self) -> Iterator[Page]:
         start = self.late_start or self._paging.start
         position = int(self._by_page) if start is None else start
-        found_out = start is None and self._by_page
-        opening = self._opening() if found_out else [self._counted(self._fetcher.get(self._at(position)))]
+        may_start_at_zero = start is None and self._by_page
+        opening = (
+            self._opening() if may_start_at_zero else [self._tallied(self._fetcher.get(self._at(position)))]
+        )
         yield from opening
         page = opening[-1]
         empty = int(not len(page))
@@ -59,10 +61,10 @@ class OffsetPages:
                     yield Page(page.url, 0, [], PagingHints())
                 return
             if not (start == 0 and self._by_page and position == 1 and _is_copy(onward, page)):
-                yield self._counted(onward)
+                yield self._tallied(onward)
             page, empty = onward, 0 if len(onward) else empty + 1
 
-    def _counted(self, page: Page) -> Page:
+    def _tallied(self, page: Page) -> Page:
         self._rows, self._pages = self._rows + len(page), self._pages + 1
         self._size = max(self._size, len(page))
         return page
@@ -70,11 +72,11 @@ class OffsetPages:
     def _opening(self) -> list[Page]:
         """Page 1, with page 0 before it where the API counts from 0."""
         try:
-            one = self._counted(self._fetcher.get(self._at(1)))
+            one = self._tallied(self._fetcher.get(self._at(1)))
         except Problem as problem:
             if not _is_rejection(problem):
                 raise
-            only = self._counted(self._fetcher.get(self._at(0)))
+            only = self._tallied(self._fetcher.get(self._at(0)))
             return [only, Page(only.url, 0, [], PagingHints())]
         if one.single or one.hints.is_first:
             return [one]
@@ -87,7 +89,7 @@ class OffsetPages:
         if len(zero) < len(one):
             self.short_zero = zero
             return [one]
-        return [self._counted(zero), one]
+        return [self._tallied(zero), one]
 
     def _page_zero(self, probe: Future[HttpResponse]) -> Page | None:
         try:

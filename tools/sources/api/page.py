@@ -15,15 +15,7 @@ from tools.core.problem import Problem
 from tools.net.exact_json import parse_json
 from tools.net.response import HttpResponse
 from tools.net.urls import shown_url
-from tools.readers.json.records import (
-    ABSENT,
-    at,
-    find_path,
-    has_id,
-    other_lists,
-    own_fields,
-    records_at,
-)
+from tools.readers.json.records import ABSENT, at, find_path, has_id, other_lists, own_fields, records_at
 from tools.sources.api.errors import stated_error, unknown_status
 from tools.sources.api.graphql import connection_path
 from tools.sources.api.paging_hints import PagingHints, read_hints
@@ -100,14 +92,9 @@ def _read(reply: HttpResponse, wanted: str | None, first: Page | None) -> Page:
     text = reply.checked().text.strip()
     label = f"{reply.media_type} {reply.url.path}"
     if not text:
-        return Page(
-            reply.url,
-            0,
-            [],
-            read_hints(reply.headers, None, ""),
-            notes=[] if earlier is not None else ["The reply was empty."],
-        )
-    if text.startswith("<") or text.startswith("%PDF-"):
+        notes = ["The reply was empty."] if earlier is None else []
+        return Page(reply.url, 0, [], read_hints(reply.headers, None, ""), notes=notes)
+    if text.startswith(("<", "%PDF-")):
         raise _not_data(reply)
     is_json = text[0] in "[{" or ("json" in reply.media_type and not _DELIMITED.search(label))
     if "csv" in reply.media_type or not is_json:
@@ -135,12 +122,12 @@ def _read(reply: HttpResponse, wanted: str | None, first: Page | None) -> Page:
     records = records_at(document, path)
     notes = [] if wanted or earlier is not None else _choices(document, path)
     single = not isinstance(value, list) and len(records) == 1
-    page = Page(reply.url, len(text), records, hints, document, path, notes=notes, error=error, single=single)
     if wanted is None and path.endswith("Headers"):  # Google's reports leave `rows` out when there are none
         return Page(reply.url, 0, [], hints, document, path)
     if single and wanted is None and (bare := _hints_alone(reply, document, path)):
         return Page(reply.url, 0, [], bare, document, path)
-    return replace(page, status=status)
+    page = Page(reply.url, len(text), records, hints, document, path)
+    return replace(page, notes=notes, error=error, single=single, status=status)
 
 
 def _records_path(document: Any) -> str:

@@ -19,17 +19,8 @@ _KEPT_FOR_OTHERS = 6  # where cursors are tried first
 _MOST_RESPELT = 7
 _CURSOR_NAMES = (
     *("cursor", "after", "start_cursor", "page_token", "pageToken", "pagination_token"),
-    *(
-        "continuationToken",
-        "starting_after",
-        "page[after]",
-        "page[cursor]",
-        "marker",
-        "startAt",
-        "start",
-        "offset",
-        "from",
-    ),
+    *("continuationToken", "starting_after", "page[after]", "page[cursor]", "marker"),
+    *("startAt", "start", "offset", "from"),
 )
 _NUMBER_NAMES = (
     *("page", "offset", "pageNum", "skip", "start", "pageNo", "page_number", "pageNumber"),
@@ -37,6 +28,7 @@ _NUMBER_NAMES = (
 )
 _AFTER_ID_NAMES = ("starting_after", "after", "after_id")
 _SIZE = re.compile(rf"{SIZE.pattern}|\.(size|count)$|^top$")
+_PAGE_OR_OFFSET = re.compile(f"{PAGE.pattern}|{OFFSET.pattern}")
 _CURSOR = re.compile(r"cursor|after|pagetoken|nexttoken|continu|marker|bookmark|startkey")
 
 
@@ -103,9 +95,7 @@ def other_guesses(page: Page, ask: Ask) -> list[Guess]:
     usual = ["offset", *_NUMBER_NAMES] if has_offsets and hints.page is None else [*_NUMBER_NAMES]
     usual[1:1] = [_variant(each) for each in stated[:2]]
     guesses = []
-    for name, in_body, attested in _places(
-        page, ask, re.compile(f"{PAGE.pattern}|{OFFSET.pattern}"), own, usual
-    ):
+    for name, in_body, attested in _places(page, ask, _PAGE_OR_OFFSET, own, usual):
         given, by_page = str(ask.param(name)), bool(PAGE.search(plain(name)))
         if not (given == "None" or given.isdecimal()):
             continue  # such as from=2026-01-01

@@ -104,19 +104,19 @@ class Reading:
             self.rows.notes += filter(None, [problem.hint])
             return self._conclude(f"Page {self._pages + self._empty + 1} failed. {problem.message}", "failed")
         assert last is not None
-        counted = pages if isinstance(pages, OffsetPages) else None
-        if counted and (zero := counted.short_zero) and zero.fingerprint not in repeats.seen:
+        offsets = pages if isinstance(pages, OffsetPages) else None
+        if offsets and (zero := offsets.short_zero) and zero.fingerprint not in repeats.seen:
             if self._pages == self._max_pages:
                 return self._conclude(cut, "limit")
             yield zero, self._take(zero, None)
         came_back = isinstance(pages, CursorPages) and pages.came_back
-        return self._conclude(self._gap_at_end(last, repeats.held, counted, came_back), "more")
+        return self._conclude(self._gap_at_end(last, repeats.held, offsets, came_back), "more")
 
     def _gap_at_end(
-        self, last: Page, held: list[Page], counted: OffsetPages | None, came_back: bool
+        self, last: Page, held: list[Page], offsets: OffsetPages | None, came_back: bool
     ) -> str | None:
-        if counted and counted.late_start:
-            return f"The call asks to begin at {counted.late_start}, and not at the first page."
+        if offsets and offsets.late_start:
+            return f"The call asks to begin at {offsets.late_start}, and not at the first page."
         sign = self._sign_of_more(last)
         if came_back and len(last) and self._count != self._total:
             sign = sign or "its last page leads to an earlier one"
@@ -131,7 +131,7 @@ class Reading:
             return f"The API may have more ({hint})."
         if path := self._absent_cursor(last):
             return f"The reply has nothing at {path}, so there may be more."
-        if counted and counted.unsure_of_start and self._expected is None:
+        if offsets and offsets.unsure_of_start and self._expected is None:
             self.rows.notes.append(f"Set start = 0 or 1 in {self._paging_setting}.")
             return "Page 0 failed, so rows are missing if the API counts from 0."
         return None

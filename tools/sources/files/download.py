@@ -2,6 +2,7 @@
 
 import re
 import time
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
@@ -41,36 +42,31 @@ class Download(Place):
         self._settings, self._url = settings, export_url(str(settings.url))
         last = unquote(urlsplit(self._url).path.rpartition("/")[2])
         self.name, self.file = source, last if is_data(last) else source
-        self._fetched: dict[Path, tuple[float, str | None]] = {}
+        self._fetched_at: dict[Path, float] = {}
+        self._tags: dict[Path, str | None] = {}
 
     def expire(self, context: SourceContext) -> None:
-        path = self._path(context)
-        self._fetched[path] = float("-inf"), self._fetched.get(path, (0, None))[1]
+        self._fetched_at.pop(self._path(context), None)
 
     def entries(self, folder: Parts) -> dict[str, bool]:
         return {str(self.file): False}
 
     def local(self, file: Parts, context: SourceContext) -> Path:
         path = self._path(context)
-        fetched, tag = (
-            self._fetched.get(path, (float("-inf"), None)) if path.exists() else (float("-inf"), None)
-        )
-        if time.monotonic() - fetched > _FRESH_S:
-            reply = anyio.run(self._get, tag, context.deadline.left)
+        is_kept = path.exists()
+        if not is_kept or time.monotonic() - self._fetched_at.get(path, -inf) > _FRESH_S:
+            reply = anyio.run(self._get, self._tags.get(path) if is_kept else None, context.deadline.left)
             if reply.status != 304:
-                tag = reply.headers.get("etag")
                 # The same bytes keep their file, and so the tables that were read from it.
                 if not path.exists() or path.read_bytes() != reply.body:
                     write_atomically(private_folder(path.parent) / path.name, reply.body)
-            self._fetched[path] = time.monotonic(), tag
+                self._tags[path] = reply.headers.get("etag")
+            self._fetched_at[path] = time.monotonic()
         return path
 
     def _path(self, context: SourceContext) -> Path:
-        return (
-            context.folder
-            / "cache"
-            / file_name_for(f"download of a file from {self._url} {self._settings.headers}")
-        )
+        name = file_name_for(f"download of a file from {self._url} {self._settings.headers}")
+        return context.folder / "cache" / name
 
     async def _get(self, tag: str | None, seconds: float) -> "HttpResponse":
         import httpx

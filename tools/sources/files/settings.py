@@ -1,26 +1,25 @@
 """The settings of a files source, and of each of its tables."""
 
-import codecs
 import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
 from tools.core.settings import ConfigPath, Settings
-from tools.readers.tabular.conventions import Area, ColumnType, Conventions, DateOrder, Mark, TotalsRule
+from tools.readers.tabular.conventions import (
+    Area,
+    ColumnType,
+    Conventions,
+    DateOrder,
+    Mark,
+    TotalsRule,
+    known_encoding,
+)
 from tools.sources.http import HttpSettings
 from tools.sql.settings import DefinitionSettings
 
 BUCKET_SCHEMES = ("s3", "s3a", "gs", "r2", "oss", "cos")
 _URL = re.compile(rf"(?i)(?:https?|{'|'.join(BUCKET_SCHEMES)})://[^/]")
-
-
-def _known_encoding(name: str) -> str:
-    try:
-        "".encode(name)
-        return codecs.lookup(name).name
-    except LookupError:
-        raise ValueError(f"{name} is not an encoding; use a name such as utf-8 or gbk") from None
 
 
 def _row_numbers(value: object) -> object:
@@ -48,7 +47,7 @@ def _is_url(url: str) -> str:
     return url
 
 
-EncodingName = Annotated[str, AfterValidator(_known_encoding)]
+EncodingName = Annotated[str, AfterValidator(known_encoding)]
 
 
 class TableSettings(Settings):

@@ -15,7 +15,7 @@ from tools.core.names import distinct, suggest
 from tools.core.problem import Problem
 from tools.core.rows import Rows
 from tools.readers.tabular.formats import SUFFIXES
-from tools.sources.base import Fellows, SqlSource
+from tools.sources.base import SourceLookup, SqlSource
 from tools.sources.files.download import Download
 from tools.sources.files.folder import Dataset, datasets_in
 from tools.sources.files.place import LocalFolder, Place
@@ -43,7 +43,7 @@ class FilesSource(DuckRunner, SqlSource):
     Settings = FilesSettings
     settings: FilesSettings
 
-    def __init__(self, name: str, settings: FilesSettings, sources: Fellows) -> None:
+    def __init__(self, name: str, settings: FilesSettings, sources: SourceLookup) -> None:
         super().__init__(name, settings, sources)
         self._where = f"sources.{name}"
         self._conventions = settings.conventions

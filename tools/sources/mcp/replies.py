@@ -12,11 +12,10 @@ from tools.core.compact import clipped
 from tools.core.names import distinct
 from tools.core.problem import Problem
 from tools.core.rows import Rows
-from tools.core.settings import Limits
 from tools.core.shortfall import Shortfall
 from tools.net.body import MB, too_large
 from tools.net.masks import Masks
-from tools.readers.document import Document, PageTable
+from tools.readers.document import PageTable
 from tools.readers.json.flatten import Flattener, numbers_as_text
 from tools.readers.json.records import at, find_path, has_id, other_lists, records_at
 from tools.readers.read_document import read_document
@@ -26,7 +25,8 @@ from tools.results.landmarks import Outline, landmarks
 from tools.sources.api.errors import stated_error
 from tools.sources.mcp.cuts import cut_by_count, cut_in_fields, cut_in_words
 from tools.sources.mcp.text import Found
-from tools.sources.web.rows import as_rows as page_rows
+from tools.sources.web.rows import passage_table
+from tools.sources.web.tables import table_rows
 
 _MOST_TABLES = 20
 _SHOWN_CHARS = 300
@@ -176,12 +176,12 @@ def _from_cells(table: PageTable | str) -> Rows:
         return Rows([sheet.table], notes=[*sheet.remarks], doubts=[*sheet.doubts], meanings=sheet.meanings)
     if not table.rows:
         return Rows([from_rows(table.header, []).table])
-    return replace(page_rows(Document([], tables=[table]), None, Limits()).tables[0], landmark=None)
+    return replace(table_rows([table])[0], landmark=None)
 
 
 def _passages(prose: list[str]) -> Rows:
     document = read_document("\n".join(prose).encode(errors="replace"), "text/markdown", "utf-8")
-    return Rows(page_rows(document, None, Limits()).batches)
+    return Rows([passage_table(document.passages)])
 
 
 def _names(rows: Rows) -> list[str]:

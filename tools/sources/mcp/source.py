@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tools.core.compact import clipped, compact
@@ -11,7 +10,7 @@ from tools.core.names import suggest
 from tools.core.problem import Problem
 from tools.core.rows import Rows
 from tools.net.masks import Masks
-from tools.sources.base import Source
+from tools.sources.base import Source, SourceLookup
 from tools.sources.mcp.settings import McpSettings
 
 if TYPE_CHECKING:
@@ -26,7 +25,12 @@ _MOST_CHOICES = 12
 class McpSource(Source):
     Settings = McpSettings
     settings: McpSettings
-    _connection: Connection | None = None
+
+    def __init__(self, name: str, settings: McpSettings, sources: SourceLookup) -> None:
+        super().__init__(name, settings, sources)
+        self._connection: Connection | None = None
+        self._masks = Masks()
+        self._masks.add_secret_ones([*settings.env.items(), *settings.headers.items()])
 
     async def call(self, name: str, arguments: dict[str, Any], context: SourceContext) -> Rows:
         from tools.sources.mcp.replies import as_rows
@@ -52,7 +56,7 @@ class McpSource(Source):
     async def check(self, context: SourceContext) -> str:
         _, tools = await self._reached()
         names = [tool.name for tool in tools]
-        for name in set(self.settings.tools or ()).difference(names):
+        if name := next((name for name in self.settings.tools or () if name not in names), None):
             raise Problem.bad_request(f"tools lists {name}, which {self.name} lacks.", suggest(name, names))
         if not (count := sum(map(self._allows, tools))):
             raise Problem.refused(f"No tool of {self.name} may be called.", self._none_allowed(tools))
@@ -61,12 +65,6 @@ class McpSource(Source):
     async def close(self) -> None:
         if self._connection:
             await self._connection.close()
-
-    @cached_property
-    def _masks(self) -> Masks:
-        masks = Masks()
-        masks.add_secret_ones([*self.settings.env.items(), *self.settings.headers.items()])
-        return masks
 
     async def _reached(self) -> tuple[Connection, list[types.Tool]]:
         """Its tools are listed for every call. What they declare may have changed, and a server that
@@ -81,7 +79,6 @@ class McpSource(Source):
                 if not kept.is_over:
                     raise
         if self._connection is None or self._connection.is_over:
-            self._masks  # noqa: B018 - from here on, its secrets are kept out of messages
             self._connection = Connection(self.name, self.settings, self.sources.config.folder)
         return self._connection, await self._connection.tools()
 

@@ -37,7 +37,7 @@ class FileFeed(Feed):
         names = [self._settings.sheet] if self._settings.sheet else list(sheets)
         if len(names) > 1:  # A cover or a sheet of notes is no loss.
             wanted = (self._settings.text or "").casefold()
-            names = [n for n in names if wanted in map(str.casefold, sheets[n].table.column_names)] or names
+            names = [n for n in names if wanted in map(str.casefold, sheets[n].schema.names)] or names
         name = next(iter(names), "")
         if name not in sheets:
             raise Problem.unavailable(f"{self._path.name} has no sheet {name}.", suggest(name, sheets))

@@ -1,10 +1,11 @@
 """The config table of a text source."""
 
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from tools.core.settings import ConfigPath, SourceSettings
+from tools.readers.tabular.conventions import known_encoding
 from tools.text.settings import ModelSettings
 
 _NEEDS = {
@@ -26,7 +27,7 @@ class TextSettings(SourceSettings, ModelSettings):
 
     path: ConfigPath | None = None
     sheet: str | None = None
-    encoding: str | None = None
+    encoding: Annotated[str, AfterValidator(known_encoding)] | None = None
 
     source: str | None = None
     query: str | None = None
@@ -43,8 +44,4 @@ class TextSettings(SourceSettings, ModelSettings):
                 raise ValueError(f"{key} needs {other} beside it")
         if sum(map(bool, (self.path, self.source, self.url))) != 1:
             raise ValueError("give one of path, source with query, or url with index")
-        try:
-            "".encode(self.encoding or "utf-8")
-        except LookupError:
-            raise ValueError(f"encoding {self.encoding} is unknown; use a name such as gbk") from None
         return self

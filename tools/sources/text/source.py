@@ -43,9 +43,10 @@ class TextSource(Source):
         from tools.text.corpus import open_corpus
 
         column = column or self.settings.text
-        feed, column = (
-            await self._remote.feed(column, context) if self.settings.url else (self._feed(), column)
-        )
+        if self.settings.url:
+            feed, column = await self._remote.feed(column, context)
+        else:
+            feed = self._feed()
         return await context.blocking(lambda: open_corpus(feed, column, context))
 
     async def overview(self, context: SourceContext) -> dict[str, Any]:

@@ -22,8 +22,7 @@ _FILLER = re.compile(r"\b(an?|and|are|by|do|does|for|how|in|is|of|on|or|the|to|w
 _K1, _B = 1.2, 0.5
 
 
-def as_rows(document: Document, find: str | None, limits: Limits) -> Rows:
-    passages = document.passages
+def passage_table(passages: list[Passage]) -> pa.Table:
     columns = {
         "passage": pa.array(range(1, len(passages) + 1), pa.int64()),
         "page": pa.array([each.page for each in passages], pa.int64()),
@@ -31,7 +30,12 @@ def as_rows(document: Document, find: str | None, limits: Limits) -> Rows:
         "text": pa.array([each.text for each in passages], pa.string()),
     }
     del columns["section" if passages and passages[0].page else "page"]
-    table = pa.table(columns)
+    return pa.table(columns)
+
+
+def as_rows(document: Document, find: str | None, limits: Limits) -> Rows:
+    passages = document.passages
+    table = passage_table(passages)
     stated = {"title": document.title, "author": document.author, "date": document.date}
     rows = Rows([table], document.gap, [*document.notes], {k: v for k, v in stated.items() if v})
     rows.shortfall = Shortfall("unreadable")

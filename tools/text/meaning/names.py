@@ -40,8 +40,7 @@ class NameVectors:
                     return [0] * len(texts)
                 [asked] = await unit_vectors(self._model, [question], _PATIENCE_S)
                 cosines = np.array([self._vectors[text] for text in texts]) @ asked
-                scaled = (cosines - profile.floor) / (1 - profile.floor)
-                return [float(each) if each > _LEAST_LIKENESS else 0 for each in scaled]
+                return [float(each) if each > _LEAST_LIKENESS else 0 for each in profile.likeness(cosines)]
         raise Problem.timeout("Names are still being indexed by meaning.")
 
     async def _fill(self, texts: Sequence[str]) -> None:

@@ -38,6 +38,10 @@ class Profile(BaseModel):
         """This model's cosine on a scale from 0, unrelated, to 1, the same."""
         return self.floor + likeness * (1 - self.floor)
 
+    def likeness(self, cosines: Floats) -> Floats:
+        """The inverse of `cosine_at`."""
+        return (cosines - self.floor) / (1 - self.floor)
+
 
 async def profile_of(model: Model, seconds: float) -> Profile:
     english, chinese, reworded = [

@@ -4,6 +4,7 @@ import numpy as np
 
 from tools.text.arrays import Floats, Ints
 from tools.text.keywords import Hits
+from tools.text.meaning.profile import Profile
 from tools.text.meaning.vectors import Vectors
 
 _CANDIDATES = 200
@@ -23,8 +24,8 @@ def ranked(
     vectors: Vectors, query: Floats, hits: Hits, limit: int, *, allowed: Ints | None, barred: Ints
 ) -> tuple[Ints, Floats]:
     """The best rows and their scores, among the `allowed` ones if given, and never the `barred`."""
-    floor = vectors.profile.floor
-    scores = ((vectors.cosines(query) - floor) / (1 - floor)).clip(0)
+    profile = vectors.profile
+    scores = profile.likeness(vectors.cosines(query)).clip(0)
     eligible = scores > _LEAST_RELATED
     if allowed is not None:
         eligible[:] = False
@@ -38,7 +39,7 @@ def ranked(
     scores = scores[rows]
     leading = vectors.of(rows[:_CANDIDATES])
     scores[:_CANDIDATES] = _with_neighbours(
-        scores[:_CANDIDATES] + _distinctness(leading, floor), leading, floor
+        scores[:_CANDIDATES] + _distinctness(leading, profile.floor), leading, profile
     )
     best = np.argsort(-scores, kind="stable")[:limit]
     return rows[best], scores[best]
@@ -52,7 +53,7 @@ def _distinctness(vectors: Floats, floor: float) -> Floats:
     return np.asarray(_RUNNERS_UP_WEIGHT * (general.max() - general), np.float32)
 
 
-def _with_neighbours(scores: Floats, vectors: Floats, floor: float) -> Floats:
+def _with_neighbours(scores: Floats, vectors: Floats, profile: Profile) -> Floats:
     """Rows that say the same are as relevant as each other, so each leans toward its close neighbours.
 
     Closeness leaves out what all the candidates share, and must be mutual. So the one passage that
@@ -65,7 +66,7 @@ def _with_neighbours(scores: Floats, vectors: Floats, floor: float) -> Floats:
     alike = centred @ centred.T
     np.fill_diagonal(alike, -1)
     near = alike >= np.partition(alike, -_NEIGHBOURS, axis=1)[:, -_NEIGHBOURS, None]
-    near &= near.T & (vectors @ vectors.T > floor + _LEAST_NEIGHBOUR * (1 - floor))
+    near &= near.T & (vectors @ vectors.T > profile.cosine_at(_LEAST_NEIGHBOUR))
     weights = near * ((alike - _LEAST_CENTRED) / (1 - _LEAST_CENTRED)).clip(0)
     blended = scores
     for _ in range(_ROUNDS):
