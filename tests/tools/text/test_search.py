@@ -234,7 +234,7 @@ async def test_a_named_encoding_is_used(open_service, tmp_path):
 @pytest.mark.parametrize(
     ("keys", "said"),
     [
-        ("encoding = 'gbq'", "encoding gbq is unknown"),
+        ("encoding = 'gbq'", "gbq is not an encoding"),
         ("index = 'tickets'", "index needs url"),
         ("source = 'shop'\nquery = 'SELECT 1'", "give one of path"),
     ],

@@ -42,10 +42,7 @@ class OffsetPages:
     def __iter__(self) -> Iterator[Page]:
         start = self.late_start or self._paging.start
         position = int(self._by_page) if start is None else start
-        may_start_at_zero = start is None and self._by_page
-        opening = (
-            self._opening() if may_start_at_zero else [self._tallied(self._fetcher.get(self._at(position)))]
-        )
+        opening = self._opening() if start is None and self._by_page else [self._get(position)]
         yield from opening
         page = opening[-1]
         empty = int(not len(page))
@@ -64,6 +61,9 @@ class OffsetPages:
                 yield self._tallied(onward)
             page, empty = onward, 0 if len(onward) else empty + 1
 
+    def _get(self, position: int) -> Page:
+        return self._tallied(self._fetcher.get(self._at(position)))
+
     def _tallied(self, page: Page) -> Page:
         self._rows, self._pages = self._rows + len(page), self._pages + 1
         self._size = max(self._size, len(page))
@@ -72,11 +72,11 @@ class OffsetPages:
     def _opening(self) -> list[Page]:
         """Page 1, with page 0 before it where the API counts from 0."""
         try:
-            one = self._tallied(self._fetcher.get(self._at(1)))
+            one = self._get(1)
         except Problem as problem:
             if not _is_rejection(problem):
                 raise
-            only = self._tallied(self._fetcher.get(self._at(0)))
+            only = self._get(0)
             return [only, Page(only.url, 0, [], PagingHints())]
         if one.single or one.hints.is_first:
             return [one]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from urllib.parse import unquote
@@ -64,7 +64,7 @@ class Opening:
                 for suffix in (table.about.suffix, *sure):
                     found[self._named(suffix)] = parts[table.about.part]
         if self.name not in found:
-            openers: dict[str, Opener] = {part: partial(nullcontext, table) for part, table in parts.items()}
+            openers: dict[str, Opener] = {part: partial(_held, table) for part, table in parts.items()}
             every = united(openers, pa.table({"sheet": list(parts)}), "")
             found[self.name] = _quiet(every) if len(parts) > 1 else next(iter(parts.values()))
         return found
@@ -118,6 +118,11 @@ def _unread(main: FileTable, tables: list[FileTable]) -> list[Doubt]:
         return []
     note = f"Only {main.about.suffix} of its {len(tables)} sheets is read."
     return [Doubt("guessed_sheet", note, detail=main.about.suffix)]
+
+
+@contextmanager
+def _held(table: FileTable) -> Iterator[FileTable]:
+    yield table
 
 
 def _quiet(table: FileTable) -> FileTable:
