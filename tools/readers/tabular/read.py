@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -67,6 +68,8 @@ def reading(name: str) -> Iterator[None]:
         zlib.error,
         LZMAError,
     ) as error:
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            raise  # no fault of the file's
         reason = str(getattr(error, "strerror", None) or error).rstrip(". \n")
         raise Problem.unavailable(f"{cannot} {reason}.", "Check the file, or export it again.") from None
 

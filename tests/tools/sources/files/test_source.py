@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 from datetime import datetime
@@ -10,6 +11,7 @@ import pytest
 import xlsxwriter
 
 from tests.support.environment import shared
+from tools.results.writer import TableWriter
 
 
 @pytest.fixture
@@ -223,3 +225,11 @@ async def test_a_sum_over_regions_and_their_districts_says_so_once(ask, exports)
     (exports / "map.csv").write_text("area,n\nNorth,300\na,100\nb,200\nSouth,750\nc,350\nd,400\n")
     assert len((await ask("SELECT sum(n) FROM map"))["notes"]) == 1
     assert "notes" not in await ask("SELECT sum(n) FROM map WHERE area NOT IN ('North', 'South')")
+
+
+async def test_a_full_disk_is_not_blamed_on_the_file(ask, monkeypatch):
+    def fail(self, piece):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(TableWriter, "write", fail)
+    assert (await ask("FROM plan_Q1"))["error"]["message"] == "The disk is full."
