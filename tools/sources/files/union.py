@@ -78,7 +78,7 @@ def united(openers: dict[str, Opener], labels: pa.Table, reading: str) -> FileTa
     schema = reduce(widened, schemas)
     labels = labels.rename_columns(distinct([*schema.names, *labels.column_names])[len(schema) :])
     doubts = {
-        (d.kind, d.subject): replace(d, note=f"In {m.name}: {d.note}")
+        (d.kind, d.subject, d.row, d.columns): replace(d, note=f"In {m.name}: {d.note}")
         for m in members
         for d in m.about.doubts
     }

@@ -72,3 +72,11 @@ async def test_a_file_with_no_rows_does_not_take_the_currency_from_the_others(fi
     handle = (await ask("SELECT paid FROM paid"))["result"]
     origin = Store(next(ask.service.home.rglob("results"))).get(handle).origin
     assert origin.meanings["paid"].format == "EUR"
+
+
+async def test_each_files_suspected_total_is_doubted_under_its_own_label(files, tmp_path):
+    for month, label in enumerate(["All stores", "Overall"]):
+        (tmp_path / f"week-{month}.csv").write_text(f"store,amount\na,100\nb,200\nc,300\n{label},605\n")
+    ask, total = files('path = "week-*.csv"'), "SELECT sum(amount) FROM week"
+    assert "'All stores' is nearly the sum" in (await ask(f"{total} WHERE store <> 'Overall'"))["notes"][0]
+    assert "notes" not in await ask(f"{total} WHERE store NOT IN ('Overall', 'All stores')")
