@@ -1,6 +1,8 @@
 import asyncio
 import gzip
 import ssl
+import subprocess
+import sys
 import time
 import tracemalloc
 from contextlib import suppress
@@ -294,3 +296,8 @@ async def test_a_header_with_a_line_break_is_not_sent_or_quoted(site, get):
     with pytest.raises(Problem, match="characters that HTTP does not allow") as caught:
         await get(site.url, headers={"X-Key": "hunter2\nX-Other: 1"})
     assert "hunter2" not in str(caught.value)
+
+
+def test_importing_the_client_does_not_import_httpxs_command_line():
+    script = "import sys, tools.net.client; print(sorted({'httpx', 'rich', 'pygments'} & set(sys.modules)))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "['httpx']"
