@@ -68,10 +68,10 @@ def reading(name: str) -> Iterator[None]:
         zlib.error,
         LZMAError,
     ) as error:
-        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
-            raise  # no fault of the file's
+        is_disk_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        hint = "Free some disk space." if is_disk_full else "Check the file, or export it again."
         reason = str(getattr(error, "strerror", None) or error).rstrip(". \n")
-        raise Problem.unavailable(f"{cannot} {reason}.", "Check the file, or export it again.") from None
+        raise Problem.unavailable(f"{cannot} {reason}.", hint) from None
 
 
 def _one_version(path: Path, name: str, conventions: Conventions, read: Reader) -> list[Named]:

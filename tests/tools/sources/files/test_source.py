@@ -232,4 +232,4 @@ async def test_a_full_disk_is_not_blamed_on_the_file(ask, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(TableWriter, "write", fail)
-    assert (await ask("FROM plan_Q1"))["error"]["message"] == "The disk is full."
+    assert (await ask("FROM plan_Q1"))["error"]["hint"] == "Free some disk space."
