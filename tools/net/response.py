@@ -69,6 +69,9 @@ class HttpResponse:
         message += f": {said[:_QUOTED_CHARS]}" if said else "."
         if self.status in (401, 403, 407) and self.retry_after is None:
             raise Problem.unavailable(message, hint="Check the credentials and their rights.")
+        # Services use the unassigned statuses, as they do 402, for a plan that is used up.
+        if (self.status == 402 or 431 < self.status < 500) and self.retry_after is None:
+            raise Problem.unavailable(message, hint="Asking again will not help. Tell the user its reason.")
         if self.status in (401, 402, 403, 407, 408, 429) or self.status > 431:
             wait = self.retry_after
             hint = f"It asks for a wait of {wait:.0f} s." if wait else "Try again later."
