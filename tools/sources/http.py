@@ -28,7 +28,7 @@ class HttpSettings(SourceSettings):
     proxy: str | None = None
     ca_bundle: ConfigPath | None = None
     max_mb: float = Field(default=50, gt=0)
-    concurrency: int = Field(default=6, ge=1, le=64)
+    concurrency: int = Field(default=8, ge=1, le=64)
     requests_per_s: float | None = Field(default=None, gt=0)
 
 

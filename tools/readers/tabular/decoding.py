@@ -7,8 +7,6 @@ from io import BytesIO
 from itertools import islice
 from typing import BinaryIO, NamedTuple
 
-import chardet
-
 from tools.core.problem import Problem
 
 _SAMPLE_BYTES = 2**16
@@ -30,6 +28,8 @@ def encoding_of(file: BinaryIO, stated: str | None) -> Encoding:
     blocks = iter(lambda: file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES), b"")
     lines = (line for block in blocks if _is_telling(block) for line in BytesIO(block))
     sample = b"".join(islice((line for line in lines if _is_telling(line)), _SAMPLE_LINES))
+    import chardet
+
     found = chardet.detect(sample, prefer_superset=True, compat_names=False)
     name = found["encoding"] or "utf-8"
     guessed = not name.startswith("utf")
