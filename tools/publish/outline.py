@@ -28,8 +28,8 @@ def charts(report: Report) -> list[Chart]:
 
 
 def banner_lines(report: Report) -> list[BannerLine]:
-    notice = [BannerLine(tone="neutral", text=report.replay.notice)] if report.replay else []
-    return report.banner.lines + notice
+    notice = report.replay.notice if report.replay else ""
+    return report.banner.lines + [BannerLine(tone="neutral", text=notice)] * bool(notice)
 
 
 def body(report: Report) -> list[Block]:

@@ -61,7 +61,10 @@ def notice(recipe: Recipe, resolved: Resolved, other_params: Mapping[str, Any]) 
             if label not in resolved.figures:
                 then, now = worded.point(key, then), worded.point(key, now)
             changes.append(Change(label=worded.label(key), old=then, new=now))
-    text = words.replayed.format(date=recipe.written) if recipe.written else words.replayed_undated
+    if resolved.has_commentary:
+        text = words.replayed.format(date=recipe.written) if recipe.written else words.replayed_undated
+    else:
+        text = words.replayed_computed.format(date=recipe.written) if recipe.written else ""
     if other_params:
         text += words.other_params.format(words.comma.join(f"{k} = {v}" for k, v in other_params.items()))
     if old and old == new:
@@ -71,7 +74,9 @@ def notice(recipe: Recipe, resolved: Resolved, other_params: Mapping[str, Any]) 
         text += words.first_changes.format(shown=most, total=len(changes))
     emptied = [change.label for change in changes if change.old and not change.new]
     news = [words.emptied.format(words.comma.join(emptied[:CHANGES_LISTED]))] if emptied else []
-    return Replay(notice=text, changes=changes[:most], news=news, written=recipe.written), len(changes)
+    return Replay(notice=text.strip(), changes=changes[:most], news=news, written=recipe.written), len(
+        changes
+    )
 
 
 def _is_reprinted(then: str, now: str) -> bool:

@@ -333,7 +333,7 @@ class Change(BaseModel):
 class Replay(BaseModel):
     """Shown under the banner when a recipe wrote the report."""
 
-    notice: str  # says when the text was written
+    notice: str  # says when the text was written; may be empty
     changes: list[Change]  # a table headed by Wording.changes, .figure, .old and .new
     news: list[str] = []  # the warnings, untraced numbers and contradictions that the writer did not see
     written: date | None = None

@@ -54,6 +54,8 @@ class Resolved:
     """In a replay, the sentences under which that has flipped."""
     guesses: list[str]
     """For the author: what was assumed about a column."""
+    has_commentary: bool
+    """In a replay, whether any stands outside an `{{if}}`."""
 
 
 def resolve(title: str, markdown: str, gathered: Gathered, zone: str, params: Mapping[str, str]) -> Resolved:
@@ -128,6 +130,7 @@ def resolve(title: str, markdown: str, gathered: Gathered, zone: str, params: Ma
             f"{column[:60]} was taken for a fraction, and shown in percent. If it is none, use round or pct."
             for column in dict.fromkeys(column for each in text.filler.cited for column in each.guessed)
         ],
+        gathered.steps is not None and checker.finds_commentary(pieces_of(text.outside_branches())),
     )
 
 
@@ -143,10 +146,10 @@ def _check(text: FilledText, gathered: Gathered) -> Checker:
     captions, tiles = [], []
     for block, runs in text.captions:
         own = {block.evidence} if isinstance(block, Chart) else evidence_in([block.value])
-        captions.append(Piece(runs, own | evidence_in(runs)))
+        captions.append(Piece(runs, own | evidence_in(runs), is_label=True))
         if isinstance(block, Tile):  # its label must be true of it, as a table's is of a cell
             tiles.append((block, Piece([block.value], own, lead=f"{plain(runs)} ")))
-    title = Piece(text.title, set(range(1, len(cited) + 1)))
+    title = Piece(text.title, set(range(1, len(cited) + 1)), is_label=True)
     checker.mark([*pieces_of(text.blocks), *captions, *(piece for _, piece in tiles), title])
     for tile, piece in tiles:
         tile.value, *marks = piece.runs

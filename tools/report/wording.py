@@ -83,6 +83,7 @@ class Wording:
     other: str
     replayed: str
     replayed_undated: str
+    replayed_computed: str
     unchanged: str
     other_params: str
     first_changes: str
@@ -254,6 +255,7 @@ WORDING: dict[Language, Wording] = {
         "wording may no longer fit them.",
         replayed_undated="The figures are from this run. The text was written beforehand, and "
         "its wording may no longer fit them.",
+        replayed_computed="The figures are from this run. The text was written on {date}.",
         unchanged=" No figure has changed since.",
         other_params=" This run is for {}.",
         first_changes=" The first {shown} of {total:,} changes are listed after the text.",
@@ -405,6 +407,7 @@ WORDING: dict[Language, Wording] = {
         other="其他",
         replayed="数字来自本次运行。正文写于 {date}，其表述可能已与数字不符。",
         replayed_undated="数字来自本次运行。正文为事先写成，其表述可能已与数字不符。",
+        replayed_computed="数字来自本次运行。正文写于 {date}。",
         unchanged="此后各数字均无变化。",
         other_params="本次运行为 {}。",
         first_changes="共 {total:,} 处变化，正文之后列出前 {shown} 处。",

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.desk import Desk
 from tests.support.everywhere import everywhere
+from tools.publish.outline import banner_lines
 from tools.publish.saved import open_report
 
 QUERY = """SELECT *, 1.0 * revenue / revenue_before - 1 AS growth, revenue > 800 AS ok FROM week"""
@@ -125,3 +126,46 @@ async def test_a_doubt_that_the_author_saw_does_not_hold_a_run_back(replay):
     assert [each["fault"] for each in replay.saved["doubtful"]] == ["rank"]
     assert "held_back" not in reply
     assert "contradicted" in reply["text"]
+
+
+@pytest.mark.parametrize(
+    ("title", "markdown", "may_not_fit"),
+    [
+        ("Week", "Brazil {{@a.growth[country=Brazil] | change}}, to {{@a.revenue[country=Brazil]}}.", False),
+        ("Weekly briefing", "## Around the world\n\n{{table @a}}", False),
+        ("Week", "Brazil is {{if @a.ok[country=Brazil]}}thriving{{else}}struggling{{end}}.", False),
+        ("Brazil {{if @a.ok[country=Brazil]}}grew{{else}}fell{{end}}", "{{table @a}}", False),
+        ("周报", "巴西的收入{{@a.growth[country=Brazil] | change}}。", False),
+        ("Week", "Brazil {{@a.growth[country=Brazil] | change}}, a triumph.", True),
+        ("Week", "Peru rose to {{@a.revenue[country=Peru]}}.", True),
+        ("Week", "Peru had 300.\n\n{{table @a}}", True),
+        ("Week", "{{table @a}}\n\n## Next\n\nHire at once.", True),
+        ("Peru grew", "{{table @a}}", True),
+        ("Week", '{{chart @a bar x=country y=revenue title="Peru is the smallest"}}', True),
+        ("周报", "形势一片大好。\n\n{{table @a}}", True),
+    ],
+)
+async def test_only_a_text_with_commentary_is_said_to_risk_not_fitting(replay, title, markdown, may_not_fit):
+    notice = replay.desk.report(await replay(markdown, title=title)).replay.notice
+    assert re.search(r"\d{4}-\d\d-\d\d", notice)
+    assert bool(re.search("may no longer fit|可能已与数字不符", notice)) == may_not_fit
+
+
+async def test_a_computed_text_with_no_date_has_no_notice(replay):
+    reply = await replay(
+        "Brazil {{@a.growth[country=Brazil] | change}}.",
+        edit=lambda recipe: re.sub("(?m)^written.*", "", recipe),
+    )
+    assert banner_lines(replay.desk.report(reply)) == []
+
+
+@pytest.mark.parametrize(("title", "is_dated"), [("Revenue briefing", False), ("Revenue tumbles", True)])
+async def test_a_title_that_only_names_a_measure_is_not_dated_when_it_turns(replay, title, is_dated):
+    desk = replay.desk
+    desk.change("UPDATE week SET revenue = 1")
+    falling = await desk.sql(
+        "SELECT sum(revenue) AS revenue, sum(revenue - revenue_before) AS change FROM week"
+    )
+    saved = await desk.save("{{table @a}}", title=title, a=falling)
+    desk.change("UPDATE week SET revenue = 5000")
+    assert ("dated" in await desk.call("run_recipe", name=saved["report"])) == is_dated

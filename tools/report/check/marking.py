@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
@@ -75,30 +75,44 @@ class Checker:
         for piece in sorted(pieces, key=lambda piece: not piece.nearby):
             piece.runs[:] = with_verdicts(piece.runs, [*self._verdicts(piece)], self._describe)
 
+    def finds_commentary(self, pieces: Iterable[Piece]) -> bool:
+        """Whether other figures could belie any of the typed words or numbers."""
+        return any(
+            footing.is_commentary(binder.sentence, _computed(runs), piece.is_label)
+            or any(figure.kind == "typed" for figure in binder.sentence.figures)
+            for piece in pieces
+            for _, binder, runs in self._bound(piece)
+        )
+
     def _verdicts(self, piece: Piece) -> Iterator[Verdict]:
         text, typed = "".join(run.text for run in piece.runs), "".join(map(as_typed, piece.runs))
-        placed = list(zip(piece.runs, starts_of(piece.runs), strict=False))
         forged = {at for match in BANNER_LOOKALIKE.finditer(text) for at in range(*match.span())}
         quoted = list(self._quotations(piece, text, typed))
         yield from (Verdict(span.start, span.stop, "unquoted") for span, is_found in quoted if not is_found)
         self._rests_on = self._rests_on if piece.lead else {}  # a cell goes on from the one before it
+        for span, binder, runs in self._bound(piece):
+            shift = span.start - len(piece.lead)
+            others_words = [range(each.start - shift, each.stop - shift) for each, _ in quoted]
+            for verdict in self._outcomes(binder, [at - shift for at in forged if at in span], others_words):
+                yield Verdict(verdict.start + shift, verdict.end + shift, verdict.outcome)
+            if self._is_dated(binder, runs, piece.is_label) | self._names_a_past_period(binder):
+                end = span.start + len(typed[span.start : span.stop].rstrip())
+                self.dated.append(clipped(text[span.start : span.stop].strip(), _LONGEST_CLAIM))
+                yield Verdict(end, end, "dated")
+
+    def _bound(self, piece: Piece) -> Iterator[tuple[range, Binder, list[tuple[Run, int]]]]:
+        """Each sentence, bound to its cells, and where its runs start in it."""
+        text, typed = "".join(run.text for run in piece.runs), "".join(map(as_typed, piece.runs))
+        placed = list(zip(piece.runs, starts_of(piece.runs), strict=False))
         context = Context(Counter(terms_of(piece.heading)), Counter())
         for span in _sentences(typed):
             runs = [(run, at - span.start + len(piece.lead)) for run, at in placed if at in span]
             beside = [run for run, _ in runs]
             nearby = evidence_in(beside) if cites(beside) else piece.nearby
-            own = text[span.start : span.stop]
             masked = FILLED * len(piece.lead) + typed[span.start : span.stop]
-            binder = self._bind(context, piece.lead + own, masked, runs, nearby)
+            binder = self._bind(context, piece.lead + text[span.start : span.stop], masked, runs, nearby)
             context = replace(context, previous=binder.sentence.said(range(len(masked))))
-            shift = span.start - len(piece.lead)
-            others_words = [range(each.start - shift, each.stop - shift) for each, _ in quoted]
-            for verdict in self._outcomes(binder, [at - shift for at in forged if at in span], others_words):
-                yield Verdict(verdict.start + shift, verdict.end + shift, verdict.outcome)
-            if self._is_dated(binder, runs) | self._names_a_past_period(binder):
-                end = span.start + len(typed[span.start : span.stop].rstrip())
-                self.dated.append(clipped(own.strip(), _LONGEST_CLAIM))
-                yield Verdict(end, end, "dated")
+            yield span, binder, runs
 
     def _bind(
         self, context: Context, text: str, typed: str, runs: list[tuple[Run, int]], nearby: set[int]
@@ -171,15 +185,12 @@ class Checker:
         key = f"{finding.fault} in {footing.sentence_key(sentence)}:{place}"
         self.doubtful.append(Doubtful(claim, finding.fault, finding.data, key))
 
-    def _is_dated(self, binder: Binder, runs: list[tuple[Run, int]]) -> bool:
+    def _is_dated(self, binder: Binder, runs: list[tuple[Run, int]], is_label: bool) -> bool:
         """A sentence with no footing of its own rests on the last one in its paragraph."""
         sentence = binder.sentence
-        computed = [
-            at for run, at in runs if isinstance(run, Filled) and (run.sign == "change" or run.is_ranked)
-        ]
-        facts = footing.of_figures(binder) | footing.of_rows(binder)
+        facts = footing.of_figures(binder) | footing.of_rows(binder, is_label)
         self._rests_on = facts if facts or sentence.figures else self._rests_on
-        if not (self._rests_on and footing.is_commentary(sentence, computed)):
+        if not (self._rests_on and footing.is_commentary(sentence, _computed(runs))):
             return False
         key = footing.sentence_key(sentence)
         self._uses[key] += 1  # the same words may stand around other figures
@@ -213,6 +224,11 @@ class Checker:
                 data = "No cited text holds these words."
                 self.doubtful.append(Doubtful(claim, "quotation", data, f"quotation {clipped(claim, 40)}"))
             yield range(start, end), not wanted
+
+
+def _computed(runs: list[tuple[Run, int]]) -> list[int]:
+    """Where the server chose the words."""
+    return [at for run, at in runs if isinstance(run, Filled) and (run.sign == "change" or run.is_ranked)]
 
 
 def _ends_a_name(numeral: Numeral, typed: str, sources: Sequence[Source]) -> bool:

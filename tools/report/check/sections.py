@@ -34,6 +34,8 @@ class Piece:
     lead: str = ""
     """For a cell: its row's labels and its column's name."""
     is_quoted: bool = False
+    is_label: bool = False
+    """A title, a heading, or a cell that heads its row or column."""
 
 
 @dataclass
@@ -49,7 +51,7 @@ def pieces_of(blocks: list[Block]) -> Iterator[Piece]:
         heading = ""
         for block in section.blocks:
             if isinstance(block, Heading):
-                yield Piece(block.runs, _nearby(block.runs, section))
+                yield Piece(block.runs, _nearby(block.runs, section), is_label=True)
                 heading = plain(block.runs)
             elif isinstance(block, Paragraph):
                 yield Piece(block.runs, _nearby(block.runs, section), heading, is_quoted=id(block) in quoted)
@@ -74,7 +76,7 @@ def _cells(table: Table, section: _Section, heading: str) -> Iterator[Piece]:
         labels = [text for n, text in enumerate(texts[:2]) if not n or not re.search(r"\d", text)]
         for n, (cell, header) in enumerate(zip(row, table.header, strict=False)):
             lead = "" if row is table.header or not n else " ".join([*labels[:n], plain(header), ""])
-            yield Piece(cell, nearby, heading, lead)
+            yield Piece(cell, nearby, heading, lead, is_label=not lead)
 
 
 def _sections(blocks: list[Block]) -> list[_Section]:

@@ -11,7 +11,7 @@ from tools.report.grammar.faults import BadReference, NoValue
 from tools.report.grammar.markdown import Exhibit, Filling, printable, read_blocks, run_lists, slot
 from tools.report.grammar.references import BranchRef, ChartRef, IfRef, Reference, TableRef, TileRef
 from tools.report.grammar.template import Piece, Template
-from tools.report.model import Chart, Marked, Run, Text, Tile, Tiles, plain
+from tools.report.model import Block, Chart, Marked, Run, Text, Tile, Tiles, plain
 from tools.report.privacy import without_link_keys
 from tools.report.wording import language_of
 
@@ -35,7 +35,7 @@ class FilledText:
                 else ""
             )
         }
-        templates = [body, heading, *captions.values()]
+        templates = self._templates = [body, heading, *captions.values()]
         self.references: dict[str, Reference] = {
             k: v for each in templates for k, v in each.references.items()
         }
@@ -56,10 +56,7 @@ class FilledText:
             except BadReference as fault:
                 self._failed[text] = fault
         self.title = self._line(heading)
-        pieces = self._chosen(body)
-        slots = {text: slot(index) for index, text in enumerate(self.fillings)} | {"": ""}
-        slotted = "".join(without_link_keys(piece.prose) + slots[piece.reference] for piece in pieces)
-        self.blocks = read_blocks(slotted, list(self.fillings.values()), " ".join(plain(self.title).split()))
+        self.blocks = self._read(self._chosen(body), " ".join(plain(self.title).split()))
         self.captions: list[tuple[Chart | Tile, list[Run]]] = [
             (block if isinstance(block, Chart) else block.tiles[0], self._line(template))
             for text, template in captions.items()
@@ -71,6 +68,16 @@ class FilledText:
     def lines(self) -> list[list[Run]]:
         """All that the author wrote."""
         return [self.title, *run_lists(self.blocks), *(runs for _, runs in self.captions)]
+
+    def outside_branches(self) -> list[Block]:
+        """What is said whatever the data. Titles and labels follow it, as headings."""
+        body, *labels = (list(template.chosen(lambda _: None)) for template in self._templates)
+        return self._read([*body, *(each for label in labels for each in (Piece("\n\n# ", ""), *label))], "")
+
+    def _read(self, pieces: list[Piece], title: str) -> list[Block]:
+        slots = {text: slot(index) for index, text in enumerate(self.fillings)}
+        slotted = "".join(without_link_keys(each.prose) + slots.get(each.reference, "") for each in pieces)
+        return read_blocks(slotted, list(self.fillings.values()), title)
 
     def _chosen(self, template: Template) -> list[Piece]:
         pieces = list(template.chosen(self._holds.get))

@@ -38,8 +38,11 @@ def has_flipped(then: Mapping[str, str], now: Mapping[str, str]) -> bool:
     return any(now.get(name, fact) != fact for name, fact in then.items())
 
 
-def is_commentary(sentence: Sentence, computed: Sequence[int]) -> bool:
-    """Whether it has words of its own, beyond names and grammar. `computed` is where the server chose any."""
+def is_commentary(sentence: Sentence, computed: Sequence[int], is_label: bool = False) -> bool:
+    """Whether it has words of its own, beyond names and grammar. `computed` is where the server chose any.
+
+    A label may name its subject in any words: only those of direction and rank count.
+    """
     neutral = [each.start for each in sentence.figures if each.cue and not each.cue.sign]
     start = 0
     if chosen := [*computed, *(at for at in neutral if not _JUDGES.search(sentence.typed, 0, at))]:
@@ -51,7 +54,7 @@ def is_commentary(sentence: Sentence, computed: Sequence[int]) -> bool:
     own = [
         at
         for at in sentence.unknown(range(start, len(sentence.text)))
-        if not _REPORTS.match(sentence.text, at)
+        if not (is_label or _REPORTS.match(sentence.text, at))
     ]
     return bool(own or [cue for cue in claims if cue.sign < 0 or not cue.takes_a_minus or cue.kind != "move"])
 
@@ -73,17 +76,21 @@ def _of_cells(named: Sequence[tuple[str, Cell]]) -> Footing:
     return facts
 
 
-def of_rows(binder: Binder) -> Footing:
-    """Whether each row that the typed words name is first or last, and how those rows are ordered."""
+def of_rows(binder: Binder, is_label: bool) -> Footing:
+    """Whether each row that the typed words name is first or last, and how those rows are ordered.
+
+    Words about a measure rest on how it moved, but for a label that only names it, as "Sales review" does.
+    """
     sentence = binder.sentence
     typed = [(start, term) for start, _, term in sentence.words if sentence.typed[start] != FILLED]
     said = sentence.said(sentence.whole)
     given = [cell for value in binder.values.values() if (cell := value.cell)]
+    judges = not is_label or is_commentary(sentence, [], is_label)
     facts: Footing = {}
     for grid in (source.grid for source in binder.sources if source.grid.measures):
         places = [cell.at for cell in given if cell.grid is grid] or grid.heads.best(said)
         places = places or [_main(grid), *(at for at, column in enumerate(grid.measures) if column.is_change)]
-        if grid.has_one_subject and not given and (about := grid.heads.best(said)):
+        if judges and grid.has_one_subject and not given and (about := grid.heads.best(said)):
             moves = [at for at, column in enumerate(grid.measures) if column.is_change]
             latest = [cell for cell in grid.cells(range(len(grid.rows)), [*about, *moves]) if cell.is_latest]
             facts |= _of_cells([(cell.column.name, cell) for cell in dict.fromkeys(latest)][:_MOST_FIGURES])
