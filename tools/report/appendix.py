@@ -104,6 +104,16 @@ def list_evidence(
     ]
 
 
+def estimating_tools(origin: Origin, words: Wording) -> list[str]:
+    tools = {each.tool for each in (origin, *origin.ancestors.values())}
+    return [tool for tool in words.estimated_by if tool in tools]
+
+
+def estimate_note(origin: Origin, words: Wording) -> str:
+    """Says what was estimated: a matched price is exact, though its pairing may be wrong."""
+    return " ".join(words.caveats[tool] for tool in estimating_tools(origin, words)) or words.is_estimate
+
+
 def _sources(origin: Origin, origins: Mapping[str, Origin]) -> list[str]:
     # An ancestor's own ancestors are not stored with it.
     behind, seen = [origin], set()
@@ -138,7 +148,7 @@ def _notes(
     notes = [
         shortfalls.note(origin, origins, words) if origin.gap else "",
         words.is_empty if not origin.count and BLANK not in origin.fields else "",
-        words.caveats.get(origin.tool, words.is_estimate if origin.estimate else ""),
+        words.caveats.get(origin.tool, estimate_note(origin, words) if origin.estimate else ""),
         *dict.fromkeys(worded(doubt, words, labels) for doubt in origin.warnings),
     ]
     return [for_readers(note) for note in notes if note]

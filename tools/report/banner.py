@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tools.report import shortfalls
-from tools.report.appendix import origins_behind
+from tools.report.appendix import estimating_tools, origins_behind
 from tools.report.doubts import Concern, named
 from tools.report.gathered import BLANK, Failure, Gathered
 from tools.report.model import Banner, BannerLine, Evidence, Missing, Tone
@@ -114,10 +114,8 @@ def _estimates(
     estimates: dict[str, list[Evidence]] = {}
     for result, entry in zip(cited, evidence, strict=False):
         if result.origin.estimate:
-            tools = {each.tool for each in (result.origin, *result.origin.ancestors.values())}
-            for sentence in [s for tool, s in words.estimated_by.items() if tool in tools] or [
-                words.estimated
-            ]:
+            sentences = [words.estimated_by[tool] for tool in estimating_tools(result.origin, words)]
+            for sentence in sentences or [words.estimated]:
                 estimates.setdefault(sentence, []).append(entry)
     return estimates
 

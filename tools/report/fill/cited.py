@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import partial
 
+from tools.report.appendix import estimate_note
 from tools.report.check.language.units import unit_of
 from tools.report.display import as_number, display, fitted, shortened, style_of
 from tools.report.fill.cells import MOST_COLUMNS, column_named
@@ -69,7 +70,7 @@ class Cited:
         is_in_doubt = any(doubt.bears_on(column) for column in columns for doubt in origin.warnings)
         notes = {
             words.left_blank if BLANK in origin.fields else words.is_incomplete: origin.gap,
-            words.is_estimate: origin.estimate,
+            estimate_note(origin, words): origin.estimate,
             words.is_in_doubt: is_in_doubt,
         }
         return [note for note, holds in notes.items() if holds]

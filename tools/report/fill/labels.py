@@ -123,7 +123,10 @@ class Labels:
         if column == "slice" and isinstance(value, str) and self.is_of_a_change:
             if value == _REST:
                 return self._phrases.rest if self._origin.count > 1 else self._phrases.whole
-            return _CONDITION.sub(r"\1", value).replace(_NULL, WORDING[self._language].no_value)
+            words = WORDING[self._language]
+            return _CONDITION.sub(lambda found: found[1] and words.comma, value).replace(
+                _NULL, words.no_value
+            )
         if column == self._kinds.label_column and str(value) in self._kinds.metrics:
             return self._metric_named(str(value))
         (written,) = unpacked(column, [value])

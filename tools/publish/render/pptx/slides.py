@@ -142,15 +142,15 @@ class _Deck:
         """A slide may be passed on alone, so it repeats what is missing, and its own doubts."""
         report, exhibit = self.report, message and message.exhibit
         grey = report.words.comma.join(greyed(exhibit)) if isinstance(exhibit, Chart) else ""
-        said = [
-            sources.source_line(report, cited),
-            exhibit.note if exhibit else "",
-            self.words.not_from_zero if isinstance(exhibit, Chart) and floor_of(exhibit) else "",
-            grey and self.words.in_grey.format(grey),
-        ]
         doubts = dict.fromkeys(
             note for entry in report.evidence if entry.number in cited for note in entry.notes
         )
+        said = [
+            sources.source_line(report, cited),
+            exhibit.note if exhibit and exhibit.note not in doubts else "",
+            self.words.not_from_zero if isinstance(exhibit, Chart) and floor_of(exhibit) else "",
+            grey and self.words.in_grey.format(grey),
+        ]
         gaps = [line.text for line in report.banner.lines if line.tone == "missing" and repeats_gaps]
         lines = [
             Passage.of(" · ".join(filter(None, said)), _SMALL, self.look.muted),
