@@ -28,6 +28,8 @@ def test_figures_are_read_with_their_units(text, values):
 @pytest.mark.parametrize(
     "text",
     [
+        "Twelve weeks",
+        "Eighteen months of growth",
         "On 2026-03-01, March 3, 2025 and 12 May at 10:30, in Q3'24 and FY2025, over the last 30 days",
         "The iPhone 15, Windows 11, GPT-4, v2.3.1 and the top 5 in Table 2 came 3rd",
         "2024年5月20日，第3季度，前10名，近30天，华为Mate 60，十分满意，千万不要",

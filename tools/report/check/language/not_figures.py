@@ -17,6 +17,7 @@ _FORMS = (
     r"\b(?:last|past|next|previous|prior|first|trailing|coming|every|within|preceding|the|these|those|same"
     r"|for) "
     r"[\w-]{1,12} (?:business |working )?(?:hour|day|week|month|quarter|year)s\b",
+    r"^[a-z-]{3,12} (?:day|week|month|quarter|year)s(?= of\b|$)",
     r"(?<![\d.,])\b\d{1,3}-(?:hour|day|week|month|year|star|inch|bit|pack)\b",
     rf"(?:过去|最近|近|未来|今后|接下来|为期|前|每)的? ?{_SMALL} ?个?(?:小时|天|日|周|月|季度|年)",
     r"\b\d{1,3} ?(?:天|周|个月)(?:内|留存|均线)",
