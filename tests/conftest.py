@@ -20,8 +20,10 @@ def anyio_backend():
 def _own_home(tmp_path, monkeypatch):
     """No test reads or writes the real user's config or results."""
     monkeypatch.setenv("SOURCEBRIEF_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "xdg"))
-    monkeypatch.setenv("XDG_DOCUMENTS_DIR", str(tmp_path / "documents"))
+    for name in ("XDG_CONFIG_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(tmp_path / "xdg"))
+    for name in ("XDG_DOCUMENTS_DIR", "WIN_PD_OVERRIDE_PERSONAL"):
+        monkeypatch.setenv(name, str(tmp_path / "documents"))
     for name in ("SOURCEBRIEF_CONFIG", "SOURCEBRIEF_THREAD", "SOURCEBRIEF_MODEL", "PYTHONUNBUFFERED"):
         monkeypatch.delenv(name, raising=False)
 

@@ -2,7 +2,8 @@ from tools.core.config import Config
 
 
 def test_a_config_in_a_hidden_folder_saves_reports_in_the_users_documents(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    for name in ("XDG_DATA_HOME", "WIN_PD_OVERRIDE_APPDATA"):
+        monkeypatch.setenv(name, str(tmp_path / "data"))
 
     def folders(config, **table):
         found = Config(tmp_path / config / "sourcebrief.toml", table)

@@ -224,7 +224,7 @@ async def test_a_mail_has_the_logo_and_no_script(outbox, serve):
     await outbox.send()
     parts = list(inbox.message().walk())
     pages = [part.get_content() for part in parts if part.get_content_type() == "text/html"]
-    assert ["<script" in page for page in (*pages, outbox.saved.path("html").read_text())] == [
+    assert ["<script" in page for page in (*pages, outbox.saved.path("html").read_text("utf-8"))] == [
         False,
         False,
         True,

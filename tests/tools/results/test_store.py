@@ -69,11 +69,11 @@ def test_only_a_stored_handle_opens(tmp_path, handle):
         Store(tmp_path).get(handle)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
 def preview(result, budget, extra, **more):
     return finished(previews.preview(result, budget, extra, **more), budget)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
 def test_results_are_private(tmp_path):
     path = stored(tmp_path, pa.table({"n": [1]})).path
     assert (path.stat().st_mode & 0o077, path.parent.stat().st_mode & 0o077) == (0, 0)

@@ -69,12 +69,12 @@ def test_only_a_replaced_sources_own_secret_is_overwritten(config):
     def add(name, password, **options):
         add_source(config, name, {"kind": "sql", "url": f"mysql://me:{password}@db/x"}, **options)
 
-    add("a-b", "first")
-    add("a_b", "second")
+    add("a-b", "first-s3cret")
+    add("a_b", "second-s3cret")
     with pytest.raises(Problem, match="already has a source a_b"):
-        add("a_b", "third")
-    add("a_b", "third", replace=True)
-    assert saved(config) == {"A_B_PASSWORD": "first", "A_B_PASSWORD_2": "third"}
+        add("a_b", "third-s3cret")
+    add("a_b", "third-s3cret", replace=True)
+    assert saved(config) == {"A_B_PASSWORD": "first-s3cret", "A_B_PASSWORD_2": "third-s3cret"}
 
 
 def test_nothing_is_written_for_bad_settings_or_over_a_broken_config(config):
@@ -90,12 +90,12 @@ def test_nothing_is_written_for_bad_settings_or_over_a_broken_config(config):
 @pytest.mark.parametrize("long_file", ["sourcebrief.toml", ".env"])
 def test_when_either_file_cannot_be_written_both_stay_and_no_draft_is_left(config, long_file):
     resource = pytest.importorskip("resource")
-    add_source(config, "shop", {"kind": "sql", "url": "postgresql://me:first@db/x"})
+    add_source(config, "shop", {"kind": "sql", "url": "postgresql://me:first-s3cret@db/x"})
     with config.with_name(long_file).open("a") as file:
         file.write("# a note\n" * 1000)
     before = {file.name: file.read_bytes() for file in config.parent.iterdir()}
     adding = subprocess.run(
-        [*COMMAND, "add", "shop", "postgresql://me:second@127.0.0.1:1/y", "--replace", "--config", config],
+        [*COMMAND, "add", "shop", "postgresql://me:second-s3cret@127.0.0.1:1/y", "--replace", "--config", config],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)),
         env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
         capture_output=True,
