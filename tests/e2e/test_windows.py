@@ -30,12 +30,16 @@ def test_the_demo_writes_its_report(folder):
 
 async def test_from_add_through_a_host_to_every_format_and_a_replay(folder):
     sqlite_url(folder / "shop.db", SCRIPT)
-    (folder / "sales.csv").write_text("城市,金额\r\n上海,120\r\n北京,45\r\n", encoding="utf-8-sig", newline="")
+    (folder / "sales.csv").write_text(
+        "城市,金额\r\n上海,120\r\n北京,45\r\n", encoding="utf-8-sig", newline=""
+    )
     config = folder / "sourcebrief.toml"
     assert "6 tables" in succeeded("add", "shop", folder / "shop.db", "--config", config, cwd=folder)
     succeeded("add", "sales", "sales.csv", cwd=folder)
     assert "Warning" not in succeeded("install", "claude-desktop", "--file", "host.json", cwd=folder)
-    assert json.loads((folder / "host.json").read_bytes())["mcpServers"]["sourcebrief"]["args"][-1] == str(config)
+    assert json.loads((folder / "host.json").read_bytes())["mcpServers"]["sourcebrief"]["args"][-1] == str(
+        config
+    )
 
     formats = ["md", "html", "docx", "pptx", "xlsx", "pdf"]
     async with stdio_client("--config", config) as host:

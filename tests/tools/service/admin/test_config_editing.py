@@ -95,7 +95,15 @@ def test_when_either_file_cannot_be_written_both_stay_and_no_draft_is_left(confi
         file.write("# a note\n" * 1000)
     before = {file.name: file.read_bytes() for file in config.parent.iterdir()}
     adding = subprocess.run(
-        [*COMMAND, "add", "shop", "postgresql://me:second-s3cret@127.0.0.1:1/y", "--replace", "--config", config],
+        [
+            *COMMAND,
+            "add",
+            "shop",
+            "postgresql://me:second-s3cret@127.0.0.1:1/y",
+            "--replace",
+            "--config",
+            config,
+        ],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)),
         env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
         capture_output=True,
