@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 from sqlglot import exp
@@ -19,6 +18,7 @@ from tools.definitions.question import Question
 from tools.results.result import Result
 from tools.sql.advice.tracing import Step, Stored, Trace
 from tools.sql.selects import parse
+from tools.sql.table import Table
 
 
 @dataclass
@@ -79,17 +79,19 @@ class Judge:
     def _over_source(self, sql: str, params: Mapping[str, Any]) -> Traced | None:
         if (tree := parse(sql, self.graph.dialect, params)) is None:
             return None
-        find = self.graph.catalog.find
+
+        def known(table: exp.Table) -> Table:
+            return self.graph.catalog.find([part.name for part in table.parts]) or Table(("",))
 
         def columns(table: exp.Table) -> list[str]:
-            return [each.name for each in known.columns] if (known := find(_parts(table))) else []
-
-        def tables(table: exp.Table) -> set[str]:
-            return {known.name} if (known := find(_parts(table))) else set()
+            return [each.name for each in known(table).columns]
 
         def follow(column: Stored) -> Base:
-            [table] = tables(column.table)
-            return self._keys.get((table, column.name.lower())) or Base(table, column.name.lower())
+            return self._base(known(column.table), column.name.lower())
+
+        def tables(table: exp.Table) -> tuple[str, set[str]]:
+            links = self.graph.node_of(own := known(table)).links
+            return own.name, {each.target.table.name for each in links if each.target.table} - {own.name}
 
         return Traced(Trace(tree, columns), follow, tables)
 
@@ -107,33 +109,20 @@ class Judge:
             origin = result.origin
             if not origin.sql or origin.source not in (None, self.source):
                 return Base("", column.name.lower())
-            if (
-                query := (self._over_source if origin.source else self._over_results)(
-                    origin.sql, origin.params
-                )
-            ) is None:
+            read = self._over_source if origin.source else self._over_results
+            if (query := read(origin.sql, origin.params)) is None:
                 raise Untraceable
             return query, query.trace.outputs(result.schema.names)[column.name]
 
-        def tables(table: exp.Table) -> set[str]:
+        def tables(table: exp.Table) -> tuple[str, set[str]]:
             raise Untraceable  # a result's rows may be groups, or another source's
 
         return Traced(Trace(tree, columns), follow, tables)
 
-    @cached_property
-    def _keys(self) -> dict[tuple[str, str], Base]:
-        """Each column that identifies a table's rows, or refers to one that does."""
-        keys = {}
-        for table in self.graph.catalog.tables:
-            for name in table.primary_key if len(table.primary_key) == 1 else ["id"]:
-                keys[table.name, name.lower()] = Base(table.name, name.lower(), is_key=True)
-        for node in list(self.graph.nodes.values()):
-            for link in node.links:
-                if len(link.columns) == 1 and node.table and link.target.table:
-                    key = Base(link.target.table.name, link.targets[0].lower(), is_key=True)
-                    keys[key.table, key.name] = keys[node.table.name, link.columns[0].lower()] = key
-        return keys
-
-
-def _parts(table: exp.Table) -> list[str]:
-    return [part.name for part in table.parts]
+    def _base(self, table: Table, name: str) -> Base:
+        """A column that refers to a key stands for that key."""
+        for link in self.graph.node_of(table).links:
+            if link.target.table and [each.lower() for each in link.columns] == [name]:
+                return Base(link.target.table.name, link.targets[0].lower(), is_key=True, holder=table.name)
+        keys = [table.primary_key or ("id",), *table.unique_keys]
+        return Base(table.name, name, is_key=(name,) in [tuple(map(str.lower, key)) for key in keys])

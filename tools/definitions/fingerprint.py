@@ -41,7 +41,9 @@ class Base:
 
     table: str
     name: str
-    is_key: bool = False
+    is_key: bool = field(default=False, compare=False)
+    holder: str = field(default="", compare=False)
+    """The table of the column that refers to this key, where it was reached by one."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,8 @@ class Traced:
 
     trace: Trace
     follow: Callable[[Stored], "Base | tuple[Traced, list[Step]]"]
-    tables: Callable[[exp.Table], set[str]]
-    """Those of the source whose rows a table stands for."""
+    tables: Callable[[exp.Table], tuple[str, set[str]]]
+    """A table's name in the source, and those of the tables that it joins to from many rows to one."""
 
 
 @dataclass
@@ -124,13 +126,14 @@ class Fingerprinter:
         if self.aggregates > before:  # it only gathers up what an inner query aggregated
             if isinstance(node, exp.Count):
                 raise Untraceable
-            return values
+            return _scaled(values, _made_up("groups")[0]) if isinstance(node, exp.Avg) else values
         self.aggregates += 1
         is_count = isinstance(node, exp.Count | exp.CountIf)
         if self.by_row:
             return (1.0,) * _ROWS if is_count else values
         weight, of_keys = self._weight(held), bool(own.bases) and all(each.is_key for each in own.bases)
-        tables = {each.table for each in own.bases} or self._tables(query, node)
+        tables = {each.table if is_distinct else each.holder or each.table for each in own.bases}
+        tables = tables or self._tables(query, node)
         table = min(tables & self.counted or tables, default="")
         rows = _made_up(table)[0] * weight
         if is_count and (of_keys or not is_distinct):
@@ -156,9 +159,12 @@ class Fingerprinter:
         return math.prod(_made_up(each)[0] for each in counting)
 
     def _tables(self, query: Traced, node: exp.Expr) -> set[str]:
-        fed = query.trace.feeding(node.find_ancestor(exp.Select))
-        tables = [query.tables(each) for each in fed if isinstance(each, exp.Table)]
-        return set().union(*(tables if self.counted else tables[:1]))
+        """Those whose rows a `count(*)` may be counting. Orders joined to their lines are lines."""
+        select = node.find_ancestor(exp.Select)
+        fed = [each for each in query.trace.feeding(select) if isinstance(each, exp.Table)]
+        fed = fed if self.counted else fed[:1]
+        repeated = {name for each in fed if each.parent_select is select for name in query.tables(each)[1]}
+        return {query.tables(each)[0] for each in fed} - repeated - {""}
 
     def _filters(self, query: Traced, node: exp.Expr) -> Conditions:
         found: set[str] = set()

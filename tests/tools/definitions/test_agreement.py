@@ -15,6 +15,8 @@ LIVE = "FROM orders WHERE status <> 'cancelled'"
         f"SELECT 1.0 * sum(amount) / nullif(sum(cost), 0) - 1 AS margin {LIVE}",
         f"SELECT sum(part) AS revenue FROM (SELECT market, sum(amount) AS part {LIVE} GROUP BY 1)",
         "SELECT count(*) AS order_count FROM orders",
+        "SELECT count(*) AS order_count FROM customers c JOIN orders o ON o.customer_id = c.id",
+        "SELECT count(DISTINCT order_id) AS order_count FROM lines",
         "SELECT count(DISTINCT o.id) AS order_count FROM customers c JOIN orders o ON o.customer_id = c.id",
         "SELECT sum(p.price * l.quantity) AS list_value FROM lines l JOIN products p ON p.id = l.product_id",
     ],
@@ -38,6 +40,9 @@ async def test_a_metric_written_out_rightly_gains_its_meaning(defined, query):
         f"WITH t AS (SELECT sum(amount) a, sum(cost) c {LIVE}) SELECT (a - c) / a AS margin FROM t",
         "SELECT count(*) AS order_count FROM lines",
         "SELECT count(DISTINCT customer_id) AS order_count FROM orders",
+        "SELECT count(order_id) AS order_count FROM lines",
+        "SELECT count(*) AS order_count FROM orders JOIN lines ON order_id = id",
+        f"SELECT avg(m) AS margin FROM (SELECT sum(amount) / sum(cost) - 1 AS m {LIVE} GROUP BY market)",
     ],
 )
 async def test_a_metrics_name_on_another_computation_is_a_warning(defined, query):
