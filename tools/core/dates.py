@@ -33,12 +33,16 @@ def today_in(zone: str) -> date:
 
 
 def read_date(text: str, today: date) -> date | None:
-    if written := _CALENDAR.fullmatch(text.strip()):
-        try:
-            return date(*map(int, written.groups()))
-        except ValueError:
-            return None
-    return _relative_date(text, today)
+    return calendar_date(text) or _relative_date(text, today)
+
+
+def calendar_date(text: str) -> date | None:
+    """One that is written with its year, month and day."""
+    written = _CALENDAR.fullmatch(text.strip())
+    try:
+        return date(*map(int, written.groups())) if written else None
+    except ValueError:
+        return None
 
 
 def in_english(text: str) -> str:

@@ -11,6 +11,8 @@ from tools.core.problem import Problem
 UNITS = ("day", "week", "month", "quarter", "year")
 SPELLINGS = "last month, this quarter, last 90 days, 2026-12, 2026-Q4, 2026 or 2026-12-01..2026-12-15"
 
+TO_DATE = " to date"
+
 _DAY = timedelta(days=1)
 _UNIT = f"({'|'.join(UNITS)})"
 _NAMED = re.compile(rf"(?:last|previous|this|next) {_UNIT}")
@@ -67,10 +69,16 @@ class Period:
         return Period(moved(self.start, count, unit), moved(self.end, count, unit))
 
 
+def is_to_date(text: str) -> bool:
+    """Whether it asks only for the days that have come. `read_period` gives all of such a period."""
+    return text.endswith(TO_DATE) or bool(_TO_DATE.fullmatch(in_english(text)))
+
+
 def read_period(text: str, today: date) -> Period:
     with suppress(ValueError, OverflowError):  # a month 13, or a year 0
-        ends = [_one_period(part, today) for part in _RANGE.split(text.strip())]
-        period = _one_period(text, today)
+        whole = text.removesuffix(TO_DATE).strip()
+        ends = [_one_period(part, today) for part in _RANGE.split(whole)]
+        period = _one_period(text, today) or _one_period(whole, today)
         if not period and len(ends) == 2 and ends[0] and ends[1]:
             period = Period(ends[0].start, ends[1].end)
         if period and date(100, 1, 1) <= period.start <= period.end < date(9000, 1, 1):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import pyarrow as pa
 from sqlglot import exp
 
 from tools.core.dates import today_in
@@ -82,6 +83,20 @@ class MetricsQuery:
             yield doubt if self.question.by else replace(doubt, until="added")
         elif overlaps and self.question.grain:
             yield replace(doubt, until="added")
+
+    def note_gaps(self, rows: Rows, head: pa.Table) -> None:
+        """Sales less refunds is NULL for a group with no refunds, which a sum would leave out."""
+        for column, meaning in rows.meanings.items():
+            has_parts = meaning.adds_up and len(self.formulas[meaning.metric].aggregates) > 1
+            if has_parts and self.question.keys and head[column].null_count:
+                note = (
+                    f"{column} is NULL where one of its parts has no rows, so its rows do not add up. "
+                    "If that means zero, its definition should say coalesce(part, 0)."
+                )
+                rows.notes += [note] if self.question.by and not meaning.role else []
+                rows.doubts.append(
+                    Doubt("not_additive", note, subject=column, columns=(column,), until="summed")
+                )
 
     def why_empty(self, probe: Probe) -> str | None:
         period = self.question.period

@@ -4,13 +4,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from sqlglot import exp
+
 from tools.core.period import UNITS, Period
 from tools.core.problem import Problem
 from tools.definitions.calendar import Frame, days_back, is_of_time_alone, stacked, window
 from tools.definitions.formula import Aggregate, Scope
 from tools.definitions.graph import Graph, Link
-from tools.definitions.question import Question
-from tools.definitions.reach import Field, Path, reach_of
+from tools.definitions.question import Question, names_time
+from tools.definitions.reach import Field, Path, name_of, reach_of, time_grain
 
 # How the days' parts of an aggregate are put together.
 _MERGED = {"sum": "SUM({})", "count": "SUM({})", "min": "MIN({})", "max": "MAX({})"}
@@ -18,8 +20,8 @@ _MERGED = {"sum": "SUM({})", "count": "SUM({})", "min": "MIN({})", "max": "MAX({
 
 def looks_back(scope: Scope, question: Question) -> bool:
     """With no time asked for, a total from the first row is simply the total."""
-    is_timeless = not (question.grain or question.period or scope.shifts) and days_back(scope) is None
-    return scope.is_shifted and not is_timeless
+    asks_time = question.grain or question.period or any(map(names_time, question.conditions))
+    return scope.is_shifted and bool(asks_time or scope.shifts or days_back(scope) is not None)
 
 
 @dataclass
@@ -71,6 +73,8 @@ class Branch:
         arguments = [each.argument for each in self.aggregates.values()]
         paths: set[Path] = {path for each in (*groups, *filters, *arguments) for path in each.paths}
         keys = {}
+        if scope.is_shifted or question.comparison:
+            self._refuse_own_time()
         if is_shifted or question.grain or self.frame.period:
             time, dates = scope.time_field(), self.graph.dates
             self._check_grain(time)
@@ -85,6 +89,21 @@ class Branch:
         keys |= {f"d{number}": each.sql for number, each in enumerate(groups, 1)}
         source, self.links = reach.joined(paths)
         return keys, stacked([source, conditions and "WHERE " + "\n  AND ".join(conditions)])
+
+    def _refuse_own_time(self) -> None:
+        """As a dimension, it would cut the rows that are looked back to, or keep two periods' rows apart."""
+        reach, names = reach_of(self.scope.fact), list(self.question.by)
+        for test in (test for each in self.question.conditions for test in each.find_all(exp.Predicate)):
+            columns = list(test.find_all(exp.Column))
+            if len(columns) == 1 and columns[0].parent is test:
+                names.append(name_of(columns[0]))
+        for name in (name for name in names if not time_grain(name)):
+            if reach.tree(reach.field(name)) == reach.tree(self.scope.time_field()):
+                raise Problem.refused(
+                    f"{name} dates the rows, so it cannot group or filter a comparison, an offset or a "
+                    "running total.",
+                    "Use grain and period in its place.",
+                )
 
     def _within(self, time: str, is_shifted: bool) -> list[str]:
         if not (period := self.frame.period):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from tools.core.period import Period
+from tools.core.period import UNITS, Period
 from tools.core.problem import Problem
 from tools.definitions.dates import Dates, is_in_months
 from tools.definitions.formula import Scope
@@ -47,7 +47,7 @@ def calendars(graph: Graph, question: Question, frames: Sequence[Frame]) -> str:
     """A WITH clause. No one way of counting days works on every engine, but a product of digits does."""
     tables = [f"decimal_digits AS ({_DIGITS})"]
     for frame in frames:
-        days, dates = frame.period or question.days, graph.dates
+        days, dates = question.days or frame.period, graph.dates
         assert days
         if (count := (days.end - days.start).days) >= MAX_DAYS:
             raise Problem.refused(f"{days} has over {MAX_DAYS:,} days.", "Give a shorter period.")
@@ -106,6 +106,8 @@ def window(dates: Dates, scope: Scope, question: Question) -> tuple[str | None, 
     if cumulation is None:
         return first, last
     as_of = first if cumulation.as_of == "first" and grain else last
+    if cumulation.window and cumulation.as_of == "end":  # the 3 months to 30 April start on 1 February
+        return dates.moved(dates.moved(as_of, _DAY), cumulation.window, -1), as_of
     if cumulation.window:
         return dates.moved(dates.moved(as_of, cumulation.window, -1), _DAY), as_of
     return cumulation.to_date and dates.start(cumulation.to_date, as_of), as_of
@@ -132,6 +134,12 @@ def _check(scope: Scope, question: Question) -> None:
         raise Problem.refused(
             "Sourcebrief does not compute a running total's average (period_agg).", "Set grain to day."
         )
+    for unit in (each for each in scope.shifts if isinstance(each, str)):
+        if question.grain and UNITS.index(question.grain) > UNITS.index(unit):
+            raise Problem.refused(
+                f"A {question.grain} has no one start of {unit} to look back to.",
+                f"Set grain to {unit} or finer.",
+            )
     for condition in filter(names_time, question.conditions):
         bare = condition.unnest()
         is_a_bound = isinstance(bare, _BOUNDS) and any(

@@ -10,7 +10,7 @@ from tools.definitions.compile import compiled
 from tools.definitions.formula import formula_of
 from tools.definitions.graph import Graph
 from tools.definitions.model import Dimension, Join, Metric
-from tools.definitions.prepare import check_link
+from tools.definitions.prepare import check_link, check_times
 from tools.definitions.question import Question
 from tools.definitions.reach import Field, reach_of
 from tools.sql.probe import Probe
@@ -24,6 +24,8 @@ def plan_metric(probe: Probe, graph: Graph, metric: Metric) -> None:
     is_dated = is_dated and all(each.is_shifted or reach_of(each.fact).time(each.time) for each in scopes)
     question = Question(period=year) if is_dated else Question()
     probe.source.plan(compiled(graph, {metric.name: formula}, question).sql, probe.context)
+    if is_dated:
+        check_times(probe, scopes)
 
 
 def faults(probe: Probe, graph: Graph) -> Iterator[tuple[str, Problem]]:

@@ -59,7 +59,10 @@ def compiled(graph: Graph, formulas: Mapping[str, Formula], question: Question) 
             return sql
         # A group that one period lacks had none. A period with no rows at all is simply not known.
         within = "PARTITION BY d0" if question.grain else ""
-        return f"COALESCE({sql}, CASE WHEN COUNT({sql}) OVER ({within}) > 0 THEN 0 END)"
+        tests = [f"COUNT({sql}) OVER ({within}) > 0"]
+        if len(formula.used) > 1:  # it is NULL too where it has some of its parts, and then is not zero
+            tests += [f"{part.format(parts[frame, each])} IS NULL" for each in formula.used]
+        return f"COALESCE({sql}, CASE WHEN {' AND '.join(tests)} THEN 0 END)"
 
     values, names = list(keys), question.columns
     for name, formula in formulas.items():

@@ -1,6 +1,6 @@
 """A metric as arithmetic over plain aggregates, each of one table's rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -12,6 +12,7 @@ from tools.core.problem import Problem
 from tools.definitions.graph import Graph, Node, parsed
 from tools.definitions.model import Cumulation, Definitions, Length, Metric, in_words
 from tools.definitions.reach import Field, Piece, name_of, reach_of
+from tools.sql.selects import value_columns
 
 _MOST_STEPS = 200
 _KINDS: dict[type[exp.Expr], "Kind"] = {exp.Sum: "sum", exp.Count: "count", exp.Min: "min", exp.Max: "max"}
@@ -83,6 +84,21 @@ class Formula:
             return exp.Var(this=value(self.aggregates[int(node.name)])) if is_aggregate else node
 
         return graph.written(true_division(self.tree.transform(filled)))
+
+    @property
+    def used(self) -> list[Aggregate]:
+        return list(dict.fromkeys(self.aggregates[int(p.name)] for p in self.tree.find_all(exp.Placeholder)))
+
+    def zero_filled(self) -> "Formula":
+        """A sum in which a part with no rows counts as zero. It is NULL only where no part has any."""
+        if len(self.used) < 2:
+            return self
+        parts = [each.copy() for each in self.tree.find_all(exp.Placeholder)]
+        filled = self.tree.transform(
+            lambda node: exp.func("COALESCE", node, "0") if isinstance(node, exp.Placeholder) else node
+        )
+        has_rows = exp.or_(*(each.is_(exp.Null()).not_() for each in parts))
+        return replace(self, tree=exp.case().when(has_rows, filled))
 
     @property
     def adds_up(self) -> bool:
@@ -177,17 +193,17 @@ class _Expansion:
                 "It takes a value from itself, as an offset does once an export has lost it.",
                 "Read the dbt project itself, or define it with offset.",
             )
-        before = len(self.aggregates)
-        tree = exp.Paren(this=tree).transform(lambda node: self._expanded(node, chain), copy=False)
+        before, aggregated = len(self.aggregates), list(tree.find_all(exp.AggFunc, exp.Filter))
+        tree = exp.Paren(this=tree).transform(lambda node: self._expanded(node, chain, aggregated))
         if len(self.aggregates) == before:
             raise Problem.bad_request("It aggregates nothing.", "Write it as sum(table.column).")
         if metric.fill is not None:
             return exp.Coalesce(this=tree.this, expressions=[exp.convert(metric.fill)])
         return tree.this if isinstance(tree.this, exp.Placeholder) else tree
 
-    def _expanded(self, node: exp.Expr, chain: tuple[Metric, ...]) -> exp.Expr:
+    def _expanded(self, node: exp.Expr, chain: tuple[Metric, ...], beside: list[exp.Expr]) -> exp.Expr:
         if isinstance(node, exp.AggFunc | exp.Filter | exp.WithinGroup):
-            return self._aggregate(node, chain)
+            return self._aggregate(node, chain, beside)
         if isinstance(node, exp.Query | exp.Placeholder):
             raise Problem.refused("Sourcebrief does not compute a subquery in a metric.", "Put it in a view.")
         if not isinstance(node, exp.Column):
@@ -197,14 +213,17 @@ class _Expansion:
         own = (each for each in chain[-1].inputs if each.name.lower() == node.name.lower())
         return self.of(next(own, None) or metric_named(self._graph.definitions, node.name), chain)
 
-    def _aggregate(self, node: exp.Expr, chain: tuple[Metric, ...]) -> exp.Expr:
+    def _aggregate(self, node: exp.Expr, chain: tuple[Metric, ...], beside: list[exp.Expr]) -> exp.Expr:
+        """`beside` are all the aggregates in the same metric's SQL."""
         condition = node.expression.this if isinstance(node, exp.Filter) else None
         kind, call, argument = self._taken_apart(node.this if condition else node)
         if condition:
             argument = exp.case().when(condition, exp.convert(1) if argument.is_star else argument)
         if argument.find(exp.AggFunc) and not argument.find(exp.Query):
             raise Problem.refused("Sourcebrief does not compute an aggregate of aggregates.", "Use a view.")
-        scope = self._scope(argument, chain)
+        scope = self._scope([argument] if argument.find(exp.Column) else beside, chain)
+        if not (chain[-1].table or kind in ("min", "max") or "DISTINCT" in call):
+            self._refuse_repeats(argument, scope.fact)
 
         def placed(kind: Kind, call: str) -> exp.Expr:
             aggregate = aggregate_of(self._graph, scope, kind, call, argument)
@@ -241,10 +260,20 @@ class _Expansion:
         value.replace(exp.Var(this="{}"))
         return _KINDS.get(type(call), "other") if is_plain else "other", self._graph.written(form), value
 
-    def _scope(self, argument: exp.Expr, chain: tuple[Metric, ...]) -> Scope:
+    def _refuse_repeats(self, argument: exp.Expr, fact: Node) -> None:
+        """Testing an order's lines would take the order's amount once for each of them."""
+        values = value_columns(argument)
+        if values and all(each.table for each in values) and (own := self._fact(values, [])) is not fact:
+            raise Problem.refused(
+                f"It would count a row of {own.name} once for each of its rows in {fact.name}.",
+                f'If that is meant, set table = "{fact.name}". If not, put the test in a view.',
+            )
+
+    def _scope(self, naming: list[exp.Expr], chain: tuple[Metric, ...]) -> Scope:
+        """`naming` are the expressions whose columns say which table's rows it takes."""
         graph = self._graph
         filters = [parsed(sql, graph.dialect_of(each.dialect)) for each in chain for sql in each.where]
-        fact = graph.node(chain[-1].table) if chain[-1].table else self._fact([argument], filters)
+        fact = graph.node(chain[-1].table) if chain[-1].table else self._fact(naming, filters)
         scope = Scope(fact, next((each.time for each in chain if each.time), ""))
         for metric in chain:
             if scope.cumulation and (metric.cumulation or metric.offset or metric.offset_to):
@@ -254,13 +283,15 @@ class _Expansion:
         where = (reach_of(fact).resolved(each, scope.time_field, columns=True) for each in filters)
         return replace(scope, where=tuple(dict.fromkeys(where)))
 
-    def _fact(self, trees: list[exp.Expr], otherwise: list[exp.Expr]) -> Node:
+    def _fact(self, trees: Sequence[exp.Expr], otherwise: list[exp.Expr]) -> Node:
         """Of the tables that they name, the one that reaches the rest."""
         graph = self._graph
         columns = [column for tree in trees for column in tree.find_all(exp.Column)]
         if not columns and otherwise:
             return self._fact(otherwise, [])
-        named = [graph.node(name_of(each).rpartition(".")[0]) for each in columns if each.table]
+        named = [
+            graph.node(".".join(part.name for part in each.parts[:-1])) for each in columns if each.table
+        ]
         known = [*graph.nodes.values()] or [*map(graph.node_of, graph.catalog.tables)]
         if not named:
             named = [

@@ -11,14 +11,14 @@ from sqlglot.errors import SqlglotError
 from tools.core.names import suggest
 from tools.core.problem import Problem
 from tools.definitions.dates import Dates
-from tools.definitions.model import Dataset, Definitions, Join
+from tools.definitions.model import Dataset, Definitions, Join, folded
 from tools.sql.catalog.catalog import Catalog, parts_of
 from tools.sql.catalog.names import quoted
 from tools.sql.table import Table
 
 MAX_SQL_CHARS = 20_000
 _QUERY = re.compile(r"\s*\(*\s*(?:select|with)\s", re.IGNORECASE)
-_KEY_ENDING = re.compile(r"(?<=.)_?(?:id|key|sk|code)$", re.IGNORECASE)
+_KEY_ENDING = re.compile(r"(?<=.)[_ ]?(?:id|key|sk|code)$", re.IGNORECASE)
 
 
 def is_query(text: str) -> bool:
@@ -89,7 +89,7 @@ class Node:
 
     @cached_property
     def names(self) -> set[str]:
-        return {name.lower() for name in (self.name, self.name.rpartition(".")[2], *self.dataset.entities)}
+        return {folded(name) for name in (self.name, self.name.rpartition(".")[2], *self.dataset.entities)}
 
     @property
     def dialect(self) -> str:
@@ -147,8 +147,11 @@ class Node:
         for join in graph.definitions.joins:
             if graph.find(join.source) is self and (target := graph.find(join.target)):
                 joins.append((join, target))
+        # One table may be defined under a name for each of its roles, as buyers and as sellers.
+        defined = {(target.table, *map(str.lower, join.columns)) for join, target in joins}
         for key in self.table.foreign_keys if self.table and self.dataset.follows_keys else ():
-            if table := graph.catalog.find(key.table):
+            table = graph.catalog.find(key.table)
+            if table and (table, *map(str.lower, key.columns)) not in defined:
                 join = Join(self.name, key.columns, table.name, key.targets or table.primary_key)
                 joins.append((join, graph.node_of(table)))
         links: dict[object, Link] = {}
@@ -177,6 +180,7 @@ class Graph:
             if table or is_query(dataset.source):
                 self.nodes[name] = Node(self, dataset, table)
         self._by_table = {node.table: node for node in reversed(self.nodes.values())}
+        self._by_table |= {n.table: n for n in self.nodes.values() if n.name == n.dataset.source}
 
     def dialect_of(self, written_in: str | None) -> str:
         return self.dialect if written_in is None else written_in

@@ -1,6 +1,7 @@
 """Definitions as every importer gives them: still text, and not yet read against a database."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 Length = tuple[int, str]
@@ -37,6 +38,8 @@ class Dataset:
     """By their names in lower case."""
     follows_keys: bool = True
     """Whether the database's foreign keys are joins too."""
+    hides_columns: bool = False
+    """Whether a metric's `table.name` is the dimension, where a column has that name too."""
 
 
 @dataclass(frozen=True)
@@ -59,8 +62,8 @@ class Cumulation:
 
     window: Length | None = None
     to_date: str | None = None
-    as_of: Literal["first", "last", "average"] = "last"
-    """Which day stands for a longer period."""
+    as_of: Literal["end", "first", "last", "average"] = "end"
+    """Which day stands for a longer period. All but `end` are dbt's, and count months back from a day."""
 
 
 @dataclass(frozen=True)
@@ -140,18 +143,28 @@ class Definitions:
     def add_metric(self, metric: Metric) -> None:
         self.metrics[metric.name.lower()] = metric
         self.broken.pop(("metric", metric.name.lower()), None)
+        vars(self).pop("_by_any_name", None)
 
     def refuse(self, what: str, name: str, reason: str) -> None:
         if what == "metric":
             self.metrics.pop(name := name.lower(), None)
+            vars(self).pop("_by_any_name", None)
         self.broken[what, name] = reason
 
     def metric(self, name: str) -> Metric | None:
         """By its name or, where only one has it, by a label or an alias."""
         if found := self.metrics.get(name.lower()):
             return found
-        known = [each for each in self.metrics.values() if folded(name) in names_of(each)]
+        known = self._by_any_name.get(folded(name), [])
         return known[0] if len(known) == 1 and ("metric", name.lower()) not in self.broken else None
+
+    @cached_property
+    def _by_any_name(self) -> dict[str, list[Metric]]:
+        named: dict[str, list[Metric]] = {}
+        for metric in self.metrics.values():
+            for name in names_of(metric):
+                named.setdefault(name, []).append(metric)
+        return named
 
 
 def folded(name: str) -> str:

@@ -71,7 +71,7 @@ def _sql(written: Json) -> tuple[str, str]:
 
 
 def _dataset(written: Json, found: Definitions) -> None:
-    dataset = Dataset(str(written["name"]), written["source"], "", follows_keys=False)
+    dataset = Dataset(str(written["name"]), written["source"], "", follows_keys=False, hides_columns=True)
     notes = Notes(**_words(written))
     keys = {name.lower() for name in written.get("primary_key") or ()}
     for field in written.get("fields") or ():

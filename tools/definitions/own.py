@@ -26,7 +26,8 @@ from tools.definitions.model import (
 )
 
 FORMAT = 1
-_SIDE = re.compile(r"\s*(?:([^()]+?)\s*\(([^()]+)\)|([^()]+)\.([^.()]+?))\s*")
+_SIDE = re.compile(r"""(.+?)\s*\(((?:"[^"]+"|[^()"])+)\)|(.+)\.("[^"]+"|[^.()"]+)""")
+_COLUMN = re.compile(r'"[^"]+"|[^,\s][^,]*')
 _UNIT = f"({'|'.join(UNITS)})"
 
 S = TypeVar("S", bound=Settings)
@@ -149,8 +150,8 @@ def _validated(model: type[S], table: Any, where: str) -> S:
 
 def _add_table(name: str, table: _Table, found: Definitions) -> None:
     """It adds to one that an earlier file defined."""
-    dataset = found.datasets.setdefault(name.lower(), Dataset(name, table.source or name))
-    dataset.time = table.time or dataset.time
+    dataset = found.datasets.setdefault(name.lower(), Dataset(name, name))
+    dataset.source, dataset.time = table.source or dataset.source, table.time or dataset.time
     for own, each in table.dimensions.items():
         dataset.dimensions[own.lower()] = Dimension(own, **each.model_dump())
     notes = found.notes.setdefault(dataset.source, Notes())
@@ -158,13 +159,13 @@ def _add_table(name: str, table: _Table, found: Definitions) -> None:
 
 
 def _join(line: str) -> Join:
-    sides = [_SIDE.fullmatch(side) for side in line.split("->")]
+    sides = [_SIDE.fullmatch(side.strip()) for side in line.split("->")]
     if len(sides) == 2 and sides[0] and sides[1]:
         (source, columns), (target, targets) = (
-            (side[1] or side[3], tuple(column.strip() for column in (side[2] or side[4]).split(",")))
+            (side[1] or side[3], tuple(name.strip('" ') for name in _COLUMN.findall(side[2] or side[4])))
             for side in (sides[0], sides[1])
         )
-        if len(columns) == len(targets):
+        if len(columns) == len(targets) > 0:
             return Join(source, columns, target, targets)
     raise Problem.bad_request(
         "It is not a join.", 'Write it from many rows to one, as "orders.product_id -> products.id".'

@@ -21,6 +21,7 @@ from tools.sql.catalog.reading import current_catalog, kept_catalog
 from tools.sql.probe import Probe
 
 T = TypeVar("T")
+_ROWS_TRIED = 500
 
 
 def graph_of(probe: Probe, definitions: Definitions, catalog: Catalog) -> Graph:
@@ -49,10 +50,14 @@ def with_graph(probe: Probe, definitions: Definitions, work: Callable[[Graph], T
 def prepared(probe: Probe, graph: Graph, formulas: Mapping[str, Formula], question: Question) -> Compiled:
     """Refuses a join that would repeat rows, whatever the definitions say of it."""
     scopes = scopes_of(formulas)
-    if question.grain and not question.period:
-        needy = [each for each in scopes if looks_back(each, question) or fills_periods(formulas, question)]
-        question = replace(question, days=_days(probe, graph, needy, question.grain) if needy else None)
+    needy = [each for each in scopes if looks_back(each, question) or fills_periods(formulas, question)]
+    if needy and question.period:
+        question = replace(question, days=_days_so_far(probe, needy, question.period))
+    elif needy and question.grain:
+        question = replace(question, days=_days(probe, graph, needy, question.grain))
     statement = compiled(graph, formulas, question)
+    if question.grain or question.period:
+        check_times(probe, scopes)
     for link in {(each.target, each.targets): each for each in statement.links}.values():
         check_link(probe, link)
     return statement
@@ -78,6 +83,23 @@ def check_link(probe: Probe, link: Link) -> None:
         )
 
 
+def check_times(probe: Probe, scopes: Iterable[Scope]) -> None:
+    """SQLite keeps anything in any column, and takes a date that it cannot read for none at all."""
+    if probe.dialect != "sqlite":
+        return
+    for reach, time in {(reach_of(each.fact), each.time_field()) for each in scopes}:
+        value, source = reach.graph.written(reach.tree(time)), reach.joined([time.path])[0]
+        if probe.fetch(
+            f"SELECT 1 FROM (SELECT {value} AS t FROM {source} LIMIT {_ROWS_TRIED})"
+            " WHERE t NOT GLOB '????-[01]?-[0-3]?*' AND t GLOB '*[1-9]*' LIMIT 1"
+        ):
+            raise Problem.refused(
+                f"{time.node.name}.{time.dimension.name} has times that do not start YYYY-MM-DD, so SQLite "
+                "would put their rows in no period.",
+                "In the definitions, set time to an expression that does, such as date(column, 'unixepoch').",
+            )
+
+
 def days_with_rows(probe: Probe, scopes: Iterable[Scope]) -> Period | None:
     spans = []
     for reach, time in {(reach_of(each.fact), each.time_field()) for each in scopes}:
@@ -90,15 +112,24 @@ def _span(probe: Probe, day: str, source: str) -> list[date]:
     return [date.fromisoformat(str(end)[:10]) for end in ends if end]
 
 
+def _days_so_far(probe: Probe, scopes: list[Scope], period: Period) -> Period | None:
+    """Nothing looks back from a day that is still to come, unless rows are dated then, as a budget's are."""
+    today = today_in(probe.context.timezone)
+    if not period.start <= today < period.end:
+        return None
+    held = days_with_rows(probe, scopes)
+    return None if held and held.end > today else Period(period.start, today)
+
+
 def _days(probe: Probe, graph: Graph, scopes: list[Scope], grain: str) -> Period:
-    """Those of dbt's time spine, or else of the rows; in whole periods, but none that is still to come."""
-    today, span = today_in(probe.context.timezone), None
+    """Those of dbt's time spine, or else the whole periods that have rows; but none that is still to come."""
+    today = today_in(probe.context.timezone)
     name, column = graph.definitions.calendar or ("", "")
     if name and (table := table_for(name, graph.catalog)) and (known := table.column(column)):
         day = graph.dates.day(quoted([known.name], graph.dialect), known.type)
         if ends := _span(probe, day, quoted(table.parts, graph.dialect)):
-            span = Period(ends[0], max(ends[0], min(ends[1], today)))
-    span = span or days_with_rows(probe, scopes) or Period(today, today)
+            return Period(ends[0], max(ends[0], min(ends[1], today)))
+    span = days_with_rows(probe, scopes) or Period(today, today)
     end = Period.of(grain, span.end).end
     return Period(Period.of(grain, span.start).start, end if span.end > today else min(end, today))
 

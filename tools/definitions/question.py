@@ -1,5 +1,6 @@
 """What is asked of some metrics: by what, of which rows, and when."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -7,13 +8,15 @@ from datetime import date
 from sqlglot import exp
 
 from tools.core.dates import in_english
-from tools.core.period import UNITS, Comparison, Period, read_comparison, read_period
+from tools.core.period import UNITS, Comparison, Period, is_to_date, read_comparison, read_period
 from tools.core.problem import Problem
 from tools.definitions.graph import Graph, parsed
 from tools.definitions.reach import name_of, time_grain
+from tools.sql.catalog.catalog import parts_of
 
 PERIOD = "period"
 MAX_GROUPS = 20
+_QUALIFIER = re.compile(r".*\.(?=\S)")
 _GRAINS = {
     "日": "day",
     "天": "day",
@@ -35,7 +38,7 @@ class Question:
     comparison: Comparison | None = None
     period_column: str = PERIOD
     days: Period | None = None
-    """With no period: those that a calendar runs over."""
+    """Those that a calendar runs over, where they are not the period's."""
 
     @property
     def keys(self) -> list[str]:
@@ -45,7 +48,7 @@ class Question:
     @property
     def columns(self) -> list[str]:
         """Those in the result. `products.category` is `category`, unless another is too."""
-        short = [name.rpartition(".")[2] for name in self.by]
+        short = [_QUALIFIER.sub("", name) for name in self.by]
         names = [
             s if short.count(s) == 1 else n.replace(".", "_") for s, n in zip(short, self.by, strict=True)
         ]
@@ -63,7 +66,7 @@ def question_of(
 ) -> Question:
     question = Question(grain=_grain(grain) if grain else None, conditions=_conditions(graph, where or ""))
     defined = {name for node in graph.nodes.values() for name in node.dataset.dimensions}
-    for name in dict.fromkeys(name.strip() for name in by):
+    for name in dict.fromkeys(".".join(parts_of(name)) if name[-1:] in '"`' else name.strip() for name in by):
         unit = time_grain(name) or (name.lower() if name.lower() in {*UNITS, PERIOD} - defined else None)
         if unit is None:
             question.by.append(name)
@@ -86,6 +89,8 @@ def question_of(
         question.period = question.comparison.now
     elif period:
         question.period = read_period(period, today)
+        if is_to_date(period) and question.period.start <= today < question.period.end:
+            question.period = Period(question.period.start, today)
     return question
 
 

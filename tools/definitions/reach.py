@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, lru_cache
 
 from sqlglot import exp
 
+from tools.core.dates import calendar_date
 from tools.core.doubt import label_of
 from tools.core.names import distinct, nearest
 from tools.core.period import UNITS
@@ -22,6 +22,7 @@ from tools.sql.table import Column
 METRIC_TIME = "metric_time"
 _MOST_HOPS, _MOST_PATHS, _MOST_LISTED = 6, 2000, 40
 _SEPARATOR = re.compile(r"__|\.")
+_OPERATOR = re.compile(r"[(:|+*/-]")
 
 Path = tuple[Link, ...]
 
@@ -32,6 +33,10 @@ class Field:
     node: Node
     dimension: Dimension
     grain: str | None = None
+
+    @property
+    def is_tables_time(self) -> bool:
+        return self.dimension.name.lower() == self.node.dataset.time.lower()
 
 
 @dataclass(frozen=True)
@@ -109,14 +114,15 @@ class Reach:
         readings = [([], name, None), (parts[:-1], parts[-1], grain)]
         if grain:
             readings.append((parts, grain, None))  # a dimension may itself be called month
-        if "." in name:
-            table, _, last = name.rpartition(".")
-            readings.insert(1, ([table.lower().rpartition(".")[2]], last, None))
+        for dot in (place for place, letter in enumerate(name) if letter == "."):  # a column may hold one
+            readings.insert(1, ([folded(name[:dot]).rpartition(".")[2]], name[dot + 1 :], None))
         for qualifiers, last, unit in readings:
             paths = [path for path in self.paths if self._is_called(path, qualifiers)]
             finders: list[Callable[[Node, str], Dimension | None]] = [_dimension, _by_alias]
             if qualifiers or columns:
-                finders.insert(1 if qualifiers else 0, _column)
+                is_sql = columns and not (qualifiers and "." not in name)
+                is_hidden = qualifiers and any(self.end(path).dataset.hides_columns for path in paths)
+                finders.insert(0 if is_sql and not is_hidden else 1, _column)
             # A name that the fact table itself has is meant there.
             for near in ([path for path in paths if not path], paths):
                 for finder in finders:
@@ -128,7 +134,7 @@ class Reach:
 
     def _is_called(self, path: Path, qualifiers: Sequence[str]) -> bool:
         """Whether they name its last steps."""
-        steps = [self.fact.names, *({link.name.lower(), *link.target.names} for link in path)]
+        steps = [self.fact.names, *({folded(link.name), *link.target.names} for link in path)]
         return len(qualifiers) <= len(steps) and all(
             name in step for name, step in zip(reversed(qualifiers), reversed(steps), strict=False)
         )
@@ -176,11 +182,12 @@ class Reach:
 
     def _time_of(self, path: Path, name: str) -> Field:
         node = self.end(path)
-        if "(" in name:
+        if own := _dimension(node, name) or _column(node, name):
+            return Field(path, node, own)
+        if _OPERATOR.search(name):
             return Field(path, node, Dimension("time", name, is_time=True))
-        own = _dimension(node, name) or _column(node, name)
-        found = Field(path, node, own) if own else reach_of(node).field(name, columns=True)
-        return found if own else replace(found, path=path + found.path)
+        found = reach_of(node).field(name, columns=True)
+        return replace(found, path=path + found.path)
 
     def tree(self, field: Field) -> exp.Expr:
         return field.node.tree(field.dimension.sql or field.dimension.name, self.aliases[field.path])
@@ -190,8 +197,10 @@ class Reach:
 
     def is_time(self, field: Field) -> bool:
         declared = self.type_of(field)
-        is_marked = field.dimension.is_time and not Column("", declared).is_number
-        return is_marked or is_time_type(declared) or bool(field.grain)
+        is_marked = field.dimension.is_time or field.is_tables_time
+        return (
+            (is_marked and not Column("", declared).is_number) or is_time_type(declared) or bool(field.grain)
+        )
 
     def day(self, field: Field, *, to_compare: bool = False) -> str:
         tree, declared, dates = self.tree(field), self.type_of(field), self.graph.dates
@@ -211,15 +220,22 @@ class Reach:
         return Piece(sql, frozenset([field.path]))
 
     def resolved(self, tree: exp.Expr, time: Callable[[], Field], *, columns: bool) -> Piece:
-        """An expression over dimensions and, given `columns`, over columns too."""
+        """An expression over dimensions and, given `columns`, over columns too.
+
+        A time that is named as a dimension is compared by its day, so that `<= '2024-01-31'` takes all of it.
+        """
         paths: set[Path] = set()
 
         def value(column: exp.Column) -> tuple[exp.Expr, bool]:
             grain = time_grain(name := name_of(column))
             field = replace(time(), grain=grain) if grain else self.field(name, columns=columns)
             paths.add(field.path)
-            as_it_is = columns and not field.grain
-            return self.tree(field) if as_it_is else exp.Var(this=self.piece(field).sql), self.is_time(field)
+            is_time = self.is_time(field)
+            if not columns or name.lower().endswith(f"__{field.dimension.name.lower()}"):
+                has_days = is_time and (field.is_tables_time or is_time_type(self.type_of(field)))
+                if has_days and not field.grain and _is_compared_by_day(column):
+                    field = replace(field, grain=field.dimension.grain)
+            return exp.Var(this=self.piece(field).sql) if field.grain else self.tree(field), is_time
 
         return Piece(substituted(self.graph, tree, value), frozenset(paths))
 
@@ -285,9 +301,17 @@ def _nearest(found: list[Field], steps: int) -> list[Field]:
     ]
 
 
-def _day_in(tree: exp.Expr) -> date | None:
+def _is_compared_by_day(column: exp.Column) -> bool:
+    """Not with a time of day, and not inside a function, which may want its hour."""
+    if not isinstance(test := column.parent, exp.Predicate):
+        return False
+    return all(_day_in(other) for other in test.iter_expressions() if _text_in(other))
+
+
+def _text_in(tree: exp.Expr) -> str:
     literal = tree.this if isinstance(tree, exp.Cast) else tree
-    with suppress(ValueError):
-        if isinstance(literal, exp.Literal) and literal.is_string:
-            return date.fromisoformat(label_of(literal.name))
-    return None
+    return literal.name if literal.is_string else ""
+
+
+def _day_in(tree: exp.Expr) -> date | None:
+    return calendar_date(label_of(_text_in(tree)))

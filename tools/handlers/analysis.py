@@ -9,7 +9,7 @@ from tools.core.context import SourceContext
 from tools.core.dates import today_in
 from tools.core.problem import Problem
 from tools.core.rows import Rows
-from tools.handlers.metrics import over_graph, source_defining
+from tools.handlers.metrics import over_graph, refuse_others_queries, source_defining
 from tools.results.result import HANDLE, Result
 from tools.runtime.call import Call
 from tools.runtime.tool import ComparisonText, Condition, Handle, PeriodText, tool, with_any_source
@@ -63,6 +63,7 @@ async def explain_change(
     from tools.definitions.question import question_of
 
     database = await source_defining(call, [metric], source)
+    refuse_others_queries(call, where, database)
 
     def prepare(probe: Probe, graph: "Graph") -> MetricChange:
         today = today_in(call.config.timezone)

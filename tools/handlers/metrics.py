@@ -19,6 +19,7 @@ from tools.results.result import HANDLE
 from tools.runtime.call import Call
 from tools.runtime.tool import ComparisonText, Condition, Offer, PeriodText, tool
 from tools.sources.base import SqlSource
+from tools.sql.guard.statement import refuse_activity
 from tools.sql.probe import Probe
 
 if TYPE_CHECKING:
@@ -43,6 +44,12 @@ def each_argument(arguments: Mapping[str, Any]) -> str:
         name: ", ".join(each) if isinstance(each, list) else str(each) for name, each in arguments.items()
     }
     return "\n".join(f"{name}: {each}" for name, each in values.items() if not HANDLE.fullmatch(each))
+
+
+def refuse_others_queries(call: Call, sql: str | None, database: SqlSource) -> None:
+    """On a team's server, where all share one account of the database."""
+    if sql and call.caller.user is not None:
+        refuse_activity(sql, database.engine.rules)
 
 
 def with_definitions(offer: Offer) -> bool:
@@ -73,6 +80,7 @@ async def query_metrics(
     from tools.sql.advice.review import found_nothing, review
 
     database = await source_defining(call, metrics, source)
+    refuse_others_queries(call, where, database)
 
     def prepare(probe: Probe, graph: "Graph") -> MetricsQuery:
         question = question_of(graph, today_in(call.config.timezone), by, where, grain, period, compare)
@@ -87,6 +95,7 @@ async def query_metrics(
     def reviewed(probe: Probe, rows: Rows, head: "pa.Table", count: int) -> list[Doubt]:
         doubts = review(sql, call.params, probe, rows, head, count, is_compiled=True)
         query.describe(rows, call.config.timezone)
+        query.note_gaps(rows, head)
         if found_nothing(sql, head, count):
             with probe.briefly(), suppress(Problem):
                 rows.notes += filter(None, [query.why_empty(probe)])

@@ -4,11 +4,10 @@ import anyio.to_thread
 
 from tools.core.caller import Reply
 from tools.definitions.files import own_file
-from tools.handlers.metrics import defined_sources, over_graph
+from tools.handlers.metrics import defined_sources, over_graph, refuse_others_queries
 from tools.runtime.call import Call
 from tools.runtime.tool import tool
 from tools.sources.base import SqlSource
-from tools.sql.guard.statement import refuse_activity
 from tools.sql.probe import Probe
 
 _WORDS = {
@@ -48,8 +47,8 @@ async def remember(call: Call, source: str, name: str, text: str, sql: str | Non
     database = call.source(source, SqlSource, browsing=True)  # type: ignore[type-abstract]
     known = await anyio.to_thread.run_sync(database.definitions)
     lesson, had_definitions = Lesson.of(known, name, text, sql or ""), defined_sources(call.config, [source])
-    ours = [path for path in database.definition_files() if path.suffix.lower() == ".toml"]
-    path = ours[-1] if ours else own_file(call.config.folder, source)
+    ours = [path for path in database.definition_files()[-1:] if path.suffix.lower() == ".toml"]
+    path = ours[0] if ours else own_file(call.config.folder, source)
     await anyio.to_thread.run_sync(lesson.check_file, path)
 
     def plan(probe: Probe, graph: Graph) -> None:
@@ -57,8 +56,7 @@ async def remember(call: Call, source: str, name: str, text: str, sql: str | Non
         graph = Graph(added, graph.catalog, graph.dialect, probe.context.timezone)
         plan_metric(probe, graph, added.metrics[lesson.name.lower()])
 
-    if sql and call.caller.user is not None:
-        refuse_activity(sql, database.engine.rules)
+    refuse_others_queries(call, sql, database)
     if lesson.kind == "metric":
         await over_graph(call, database, plan)
     elif sql and lesson.kind == "query":

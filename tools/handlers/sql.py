@@ -9,13 +9,13 @@ from tools.core.context import SourceContext
 from tools.core.doubt import Doubt
 from tools.core.problem import Problem
 from tools.core.rows import Rows
+from tools.handlers.metrics import refuse_others_queries
 from tools.handlers.named_metrics import misnamed
 from tools.results.result import Result
 from tools.runtime.call import Call, with_notes
 from tools.runtime.tool import Params, Sql, tool, with_any_source
 from tools.sources.base import SqlSource
 from tools.sql.duck.stored import StoredResults, handles_in
-from tools.sql.guard.statement import refuse_activity
 from tools.sql.probe import Probe
 from tools.sql.runner import Runner
 
@@ -88,8 +88,7 @@ class _Query:
             parents = [call.store.get(handle) for handle in handles]
             return cls(call, sql, StoredResults(call.store, parents), parents)
         database = call.source(source, SqlSource, browsing=browsing)  # type: ignore[type-abstract]
-        if call.caller.user is not None:
-            refuse_activity(sql, database.engine.rules)
+        refuse_others_queries(call, sql, database)
         return cls(call, sql, database, [])
 
     async def with_hint(self, problem: Problem) -> Problem:

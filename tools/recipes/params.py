@@ -11,7 +11,7 @@ from pydantic import model_validator
 
 from tools.core.dates import read_date
 from tools.core.names import suggest
-from tools.core.period import SPELLINGS, read_period
+from tools.core.period import SPELLINGS, TO_DATE, is_to_date, read_period
 from tools.core.problem import Problem
 from tools.core.settings import Settings
 
@@ -109,7 +109,7 @@ def typed(text: str, kind: Kind, today: date) -> Value | None:
         return read_date(text, today)
     if kind == "period":
         try:
-            return str(read_period(text, today))
+            return str(read_period(text, today)) + TO_DATE * is_to_date(text)
         except Problem:
             return None
     if kind == "boolean":

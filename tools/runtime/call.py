@@ -221,7 +221,7 @@ class Call:
             if name and cache_s > 0 and not self.caller.fresh and (days := self._days_asked()) is not None:
                 settings = [self.sources.fingerprint(name), repr(self.config.limits), self.config.timezone]
                 asked, wait_s = self.arguments | {"source": name, WAIT: None}, self.arguments.get(WAIT)
-                key = [self.tool, asked, self.written, self.params, days, settings]
+                key = [self.tool, asked, sql, self.written, self.params, days, settings]
                 reply = await self.workspace.cache.reuse(key, cache_s, self._still_stored, anew, wait_s)
             else:
                 reply = await anew()

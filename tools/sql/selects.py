@@ -94,6 +94,16 @@ class Select:
         return [c for c in self.conditions() if self.owners(c) == {alias} and self_contained(c)]
 
 
+def value_columns(expression: exp.Expr) -> list[exp.Column]:
+    """The columns whose values it gives, without those that it only tests."""
+
+    def is_a_test(part: exp.Expr) -> bool:
+        is_chosen_by = isinstance(part.parent, exp.If | exp.Case) and part.arg_key == "this"
+        return is_chosen_by or isinstance(part, exp.Predicate)
+
+    return [p for p in expression.walk(prune=is_a_test) if isinstance(p, exp.Column) and not is_a_test(p)]
+
+
 def self_contained(condition: exp.Expr) -> bool:
     # Engines differ, by setting, on what a backslash means, so it might not be written back true.
     escapes = any("\\" in literal.name for literal in condition.find_all(exp.Literal))

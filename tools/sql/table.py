@@ -91,5 +91,6 @@ class Table:
         return None if self.row_policies is None else "no policy lets this account see any row"
 
     def column(self, name: str) -> Column | None:
-        """The column of this name, in whatever letter case."""
-        return next((c for c in self.columns if c.name.lower() == name.lower()), None)
+        """The column of this name, in another letter case only if none has this one."""
+        alike = (column for column in self.columns if column.name.lower() == name.lower())
+        return min(alike, key=lambda column: column.name != name, default=None)

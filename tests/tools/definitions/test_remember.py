@@ -81,3 +81,18 @@ async def test_a_source_with_no_file_gets_one_when_a_person_approves_later(open_
     [request] = waiting_for(service, None).all()
     assert (await decide(service, request, Caller(), approved=True))["status"] == "saved"
     assert (await service.call("query_metrics", {"metrics": ["gross"]}))["rows"] == [[pytest.approx(1962.06)]]
+
+
+async def test_what_is_learnt_is_not_overridden_by_a_later_file(open_service, tmp_path):
+    (tmp_path / "first.toml").write_text("format = 1")
+    (tmp_path / "later.yaml").write_text(
+        "{version: 0.1.1, semantic_model: [{name: m, metrics: [{name: gross, expression: "
+        "{dialects: [{dialect: ANSI_SQL, expression: sum(orders.amount)}]}}]}]}"
+    )
+    url = sqlite_url(tmp_path / "s.db", SCHEMA)
+    service = open_service(
+        f"[sources.shop]\nkind = 'sql'\nurl = '{url}'\ndefinitions = ['first.toml', 'later.yaml']"
+    )
+    lesson = {"source": "shop", "name": "gross", "text": "At cost", "sql": "sum(orders.cost)"}
+    await service.call("remember", lesson, answering(True, []))
+    assert (await service.call("query_metrics", {"metrics": ["gross"]}))["rows"] == [[701]]

@@ -58,6 +58,7 @@ class MetricChange:
             )
         require_few(question.by)
         formulas = {"amount": parts.amount} | ({"weight": parts.weight} if parts.weight else {})
+        formulas = {name: each.zero_filled() for name, each in formulas.items()}
         by = question.by or _usual_dimensions(probe, formulas)
         overlapping = []
         if parts.may_overlap:

@@ -9,7 +9,7 @@ from sqlglot import exp
 from tools.core.doubt import Doubt
 from tools.sql.joins import Joins, grouping_of
 from tools.sql.probe import Probe
-from tools.sql.selects import Select
+from tools.sql.selects import Select, value_columns
 
 _BY_THE_UNIT = re.compile(r"(?i)unit_?(?:price|cost)|list_?price|单价")
 
@@ -54,8 +54,8 @@ def repeated_outputs(select: Select, probe: Probe) -> Iterator[tuple[exp.Expr, D
         return
     joins = Joins(select, probe)
     for output in tree.selects:
-        columns = [column for column in output.find_all(exp.Column) if not _is_tested(column)]
-        if any(map(joins.is_amount, columns)) and (doubt := _doubt(joins, "sum", _added_up(select, output))):
+        is_an_amount = any(map(joins.is_amount, value_columns(output)))
+        if is_an_amount and (doubt := _doubt(joins, "sum", _added_up(select, output))):
             yield output, replace(doubt, until="summed")
 
 
@@ -78,11 +78,6 @@ def _doubt(
 
 def _added_up(select: Select, total: exp.Expr) -> frozenset[str | None]:
     """The tables whose values it adds. Not those that a CASE only tests, nor prices by the unit."""
-    parts = total.walk(prune=lambda part: isinstance(part, exp.Predicate) or _is_tested(part))
-    columns = [part for part in parts if isinstance(part, exp.Column) and not _is_tested(part)]
+    columns = value_columns(total)
     is_priced = all(_BY_THE_UNIT.search(column.name) for column in columns)
     return frozenset(() if is_priced else map(select.owner, columns))
-
-
-def _is_tested(part: exp.Expr) -> bool:
-    return isinstance(part.parent, exp.If | exp.Case) and part.arg_key == "this"

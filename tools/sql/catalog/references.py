@@ -25,7 +25,10 @@ class Reference:
 
     def __str__(self) -> str:
         """As a definitions file has it."""
-        sides = ((self.table.name, self.columns), (self.target.name, self.targets))
+        sides = (
+            (table.name, [f'"{name}"' if set(name) & set("().,") else name for name in names])
+            for table, names in ((self.table, self.columns), (self.target, self.targets))
+        )
         return " -> ".join(f"{t}.{own[0]}" if len(own) == 1 else f"{t}({', '.join(own)})" for t, own in sides)
 
 
