@@ -2,12 +2,16 @@
 
 import json
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from tests.support.shop import SCRIPT, sqlite_url
 from tests.support.stdio import call, sourcebrief, stdio_client
+from tools.core.files import append_line, write_atomically
 
 pytestmark = [pytest.mark.windows, pytest.mark.skipif(sys.platform != "win32", reason="needs Windows Python")]
 
@@ -54,3 +58,17 @@ async def test_from_add_through_a_host_to_every_format_and_a_replay(folder):
         (folder / "new.csv").write_text("城市,金额\n上海,300\n", encoding="utf-8")
         (folder / "new.csv").replace(folder / "sales.csv")
         assert "We sold 300." in (await call(host, "run_recipe", name=saved["report"]))["text"]
+
+
+def test_a_file_is_replaced_though_another_is_reading_it_for_a_moment(tmp_path):
+    write_atomically(path := tmp_path / "runs.json", b"old")
+    threading.Timer(0.05, path.open("rb").close).start()
+    write_atomically(path, b"new")
+    assert path.read_bytes() == b"new"
+
+
+def test_lines_that_are_appended_at_once_all_arrive(tmp_path):
+    lines = [f"line {number}" for number in range(2000)]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(partial(append_line, tmp_path / "log"), lines))
+    assert sorted((tmp_path / "log").read_text().splitlines()) == sorted(lines)

@@ -5,6 +5,8 @@ import hashlib
 import os
 import re
 import secrets
+import time
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 
@@ -14,9 +16,19 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
     try:
         draft.touch(mode=mode, exist_ok=False)
         draft.write_bytes(data)
-        draft.replace(path)
+        put_in_place(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    """Windows refuses a rename while a reader, or a virus scanner, has either file open."""
+    for _ in range(200 if os.name == "nt" else 0):
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(0.01)
+    draft.replace(path)
 
 
 def append_line(path: Path, line: str) -> None:
@@ -24,12 +36,21 @@ def append_line(path: Path, line: str) -> None:
     if not path.parent.exists():
         private_folder(path.parent)
     data = line.encode() + b"\n"
-    with path.open("a+b", buffering=0) as file:
+    with _turn_to_append(path), path.open("a+b", buffering=0) as file:
         if file.tell():  # a killed process, or a full disk, may have left a line unfinished
             file.seek(-1, os.SEEK_END)
             data = data if file.read(1) == b"\n" else b"\n" + data
         if file.write(data) != len(data):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+
+def _turn_to_append(path: Path) -> AbstractContextManager[object]:
+    """On Windows an append is a seek and then a write, so two at once can land on the same bytes."""
+    if os.name != "nt":
+        return nullcontext()
+    from filelock import FileLock
+
+    return FileLock(f"{path}.lock", poll_interval=0.005)
 
 
 def private_folder(path: Path) -> Path:

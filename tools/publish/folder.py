@@ -15,7 +15,7 @@ from typing import Any, get_args
 
 import pyarrow as pa
 
-from tools.core.files import write_atomically
+from tools.core.files import put_in_place, write_atomically
 from tools.core.problem import Problem
 from tools.publish import charts, outline
 from tools.publish.brand import Brand
@@ -69,7 +69,7 @@ def publish(
         for format_name in chosen:
             unfinished.path(format_name).write_bytes(renderer(format_name).render(unfinished))
         _flush(draft)
-        draft.rename(reports / name)
+        put_in_place(draft, reports / name)
     return replace(unfinished, folder=reports / name)
 
 

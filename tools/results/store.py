@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from tools.core.caller import require_sources
 from tools.core.context import SourceContext
 from tools.core.doubt import Doubt
-from tools.core.files import private_folder
+from tools.core.files import private_folder, put_in_place
 from tools.core.names import distinct
 from tools.core.problem import Problem
 from tools.core.rows import Rows
@@ -105,7 +105,7 @@ class Store:
                 )
                 with context.deadline.paused():
                     writer.finish({METADATA_KEY: origin.model_dump_json()})
-            draft.replace(self.path(handle))
+            put_in_place(draft, self.path(handle))
         except BaseException:
             draft.unlink(missing_ok=True)
             raise

@@ -12,7 +12,7 @@ from dotenv.parser import parse_stream
 
 from tools.core import secrets
 from tools.core.config import FILE_NAME, Config, Table, find_config
-from tools.core.files import write_atomically
+from tools.core.files import put_in_place, write_atomically
 from tools.core.problem import Problem
 from tools.core.toml_editing import with_table
 from tools.sources.registry import Sources
@@ -117,7 +117,7 @@ def save_config(path: Path, text: str, variables: dict[str, str]) -> None:
         write_atomically(draft, text.encode("utf-8"), _mode(config, 0o644))
         if variables:
             write_atomically(dotenv, _with_variables(dotenv, variables), _mode(dotenv, 0o600))
-        draft.replace(config)
+        put_in_place(draft, config)
     except OSError as error:
         raise Problem.unavailable(
             f"Cannot write {path}, which is left as it is: {error.strerror or error}.",

@@ -13,7 +13,7 @@ import pyarrow as pa
 from pydantic import BaseModel
 
 from tools.core.doubt import Doubt
-from tools.core.files import file_name_for, private_folder, version_of
+from tools.core.files import file_name_for, private_folder, put_in_place, version_of
 from tools.readers.tabular.conventions import Conventions
 from tools.readers.tabular.parquet_types import is_ordinary
 from tools.readers.tabular.read import read_cells, read_tables, reading
@@ -116,6 +116,6 @@ def drafted(path: Path) -> Iterator[Path]:
     draft = path.with_name(f"{path.stem}-{secrets.token_hex(4)}.part")
     try:
         yield draft
-        draft.replace(path)
+        put_in_place(draft, path)
     finally:
         draft.unlink(missing_ok=True)

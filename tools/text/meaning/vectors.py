@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tools.core.files import write_atomically
+from tools.core.files import put_in_place, write_atomically
 from tools.text.arrays import Floats, Hashes, Ints
 from tools.text.corpus import Corpus
 from tools.text.meaning.profile import Profile
@@ -87,7 +87,7 @@ class VectorFolder:
         """Joins what is known into the whole file, unless another process has removed some of it."""
         draft = self._whole.with_suffix(".draft")
         if self._write(draft):
-            draft.replace(self._whole)
+            put_in_place(draft, self._whole)
             remove(path for path in self.path.iterdir() if path != self._whole and path.name != "lock")
 
     def _write(self, path: Path) -> bool:
