@@ -57,8 +57,11 @@ def run(
         if not as_json:
             _show(reply)
         try:
-            if channel:
-                outcome = await send(service, reply["report"], channel, Flags(True, allow_missing))
+            if channel and reply.get("only_if") is False:
+                print("Not sent: the recipe's only_if is false.", file=sys.stderr)
+            elif channel:
+                flags = Flags(yes=True, allow_missing=allow_missing)
+                outcome = await send(service, reply["report"], channel, flags)
                 reply |= {key: outcome[key] for key in ("status", "to", "link") if key in outcome}
                 if not as_json:
                     show_outcome(outcome)

@@ -73,3 +73,17 @@ def test_nothing_runs_for_a_channel_that_needs_a_person(site, write_config, tmp_
     write_config(f'channels.team = {{ kind = "webhook", url = "{site.url}" }}')
     done = sourcebrief("run", "price.toml", "--send", "team", cwd=tmp_path)
     assert (done.returncode, "unattended = true" in done.stderr, site.requests) == (1, True, [])
+
+
+def test_a_recipe_is_sent_only_if_its_condition_holds(site, write_config, tmp_path):
+    write_config(
+        f'sources.prices = {{ kind = "api", url = "{site.url}/" }}\n'
+        f'channels.team = {{ kind = "webhook", url = "{site.url}/team", unattended = true }}'
+    )
+    (tmp_path / "price.toml").write_text(RECIPE + 'only_if = "list.is_dear"', encoding="utf-8")
+    seen = []
+    for is_dear in (False, True):
+        site.routes |= {"/prices": [{"price": 31, "is_dear": is_dear}], "/team": b"ok"}
+        done = sourcebrief("run", "price.toml", "--send", "team", cwd=tmp_path)
+        seen.append((done.returncode, sum(request.path == "/team" for request in site.requests)))
+    assert seen == [(0, 0), (0, 1)]
