@@ -7,7 +7,7 @@ import anyio.to_thread
 from tools.core.caller import Reply
 from tools.core.compact import json_size
 from tools.core.problem import Problem
-from tools.handlers.schedules import own_schedules
+from tools.handlers.schedules import own_schedules, revision_notes
 from tools.runtime.call import Call
 from tools.runtime.tool import Json, Offer, json_object, tool, with_any_source
 
@@ -38,8 +38,9 @@ async def save_report(
     from tools.recipes.save import revise, save
 
     if revises:
+        notes = await revision_notes(call, revises)
         return await anyio.to_thread.run_sync(
-            revise, call, revises, (title, markdown), edits, formats, set_aside
+            revise, call, revises, (title, markdown), edits, formats, set_aside, notes
         )
     if edits:
         raise Problem.bad_request(

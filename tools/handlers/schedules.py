@@ -42,6 +42,15 @@ async def own_schedules(call: Call) -> Reply:
     return await anyio.to_thread.run_sync(overview, call, call.config.limits.reply_bytes // 3)
 
 
+async def revision_notes(call: Call, report: str) -> list[str]:
+    """Which schedules will go on sending `report` as it was."""
+    if not _has_any(call):
+        return []
+    from tools.schedules.status import still_sending
+
+    return await anyio.to_thread.run_sync(still_sending, call, report)
+
+
 def _has_any(call: Call) -> bool:
     """Known without the imports that reading them takes."""
     return (call.workspace.folder / "schedules").is_dir()

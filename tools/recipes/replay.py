@@ -20,7 +20,7 @@ from tools.recipes.changes import notice
 from tools.recipes.condition import condition_of
 from tools.recipes.folder import recipe_files
 from tools.recipes.left_behind import point_out
-from tools.recipes.params import Value, as_text, values_for
+from tools.recipes.params import as_text, values_for
 from tools.recipes.publishing import prepare, write
 from tools.recipes.recipe import Baseline, Recipe, read_recipe
 from tools.recipes.replies import reply_for, with_text
@@ -116,8 +116,9 @@ async def replay(
             return {"only_if": holds} | ({"held_back": gaps} if gaps else {})
         resolved = resolve(recipe.title, recipe.markdown, gathered, zone, texts)
         memory.learn(resolved, outcome.seen)
-        is_alike = _asks_the_same(recipe, other_params, values, reader_of(call))
-        as_run = _as_run(recipe, other_params, formats, memory.baseline, outcome.seen, is_alike)
+        subject = subject_of(recipe.steps, recipe.params, values, reader_of(call))
+        is_alike = _asks_the_same(recipe, other_params, subject, reader_of(call))
+        as_run = _as_run(recipe, other_params, formats, memory.baseline, outcome.seen, is_alike, subject)
         since, changed_count = notice(as_run, resolved, other_params)
         since.news += news(resolved, memory.baseline)
         since.news += point_out(resolved.report, recipe, texts)
@@ -132,7 +133,7 @@ async def replay(
             gathered,
             as_run,
             texts,
-            {"family": (family or _family(path)) if is_alike else None},
+            {"family": family or (_family(path) if is_alike else None)},
         )
         reply = reply_for(saved, resolved, call.config.limits.reply_bytes)
         faults = [f"{text}: {cause.removesuffix(SAY_SO)}" for text, cause in resolved.faults.items()]
@@ -186,14 +187,12 @@ async def _still_down(call: Call, recipe: Recipe) -> dict[str, str]:
     return down
 
 
-def _asks_the_same(
-    recipe: Recipe, given: Mapping[str, Any], values: Mapping[str, Value], reader: str
-) -> bool:
+def _asks_the_same(recipe: Recipe, given: Mapping[str, Any], subject: str, reader: str) -> bool:
     """Whether this run is about what the recipe's figures were about, dates aside."""
     if not all(recipe.params[name].is_time for name in given):
         return False
-    subject = recipe.baseline and recipe.baseline.figures_for
-    return subject == subject_of(recipe.steps, recipe.params, values, reader) if subject else not reader
+    recorded = recipe.baseline and recipe.baseline.figures_for
+    return recorded == subject if recorded else not reader
 
 
 def _as_run(
@@ -203,6 +202,7 @@ def _as_run(
     baseline: Baseline | None,
     seen: Seen,
     is_alike: bool,
+    subject: str,
 ) -> Recipe:
     """The new report's own recipe. Its text is as old as before, so its date and baseline stay.
 
@@ -216,7 +216,9 @@ def _as_run(
     }
     if baseline:
         kept = (baseline.landmarks if is_alike else {}) | seen.landmarks
-        baseline = baseline.model_copy(update=vars(seen.over(baseline)) | {"landmarks": kept})
+        baseline = baseline.model_copy(
+            update=vars(seen.over(baseline)) | {"landmarks": kept, "figures_for": subject}
+        )
     figures = recipe.figures if is_alike else {}
     return recipe.model_copy(
         update={

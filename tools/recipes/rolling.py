@@ -1,6 +1,7 @@
 """Runs a recipe for another period or subject: each parameter that goes with a given one follows it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any
 
@@ -24,7 +25,9 @@ _PHRASES = [
 
 def with_followers(recipe: Recipe, given: Mapping[str, Any], today: date) -> dict[str, Any]:
     """`period` moves every date, even where no parameter has that name. What is given is never moved."""
-    given = dict(given)
+    periods = {PERIOD} - recipe.params.keys()
+    periods |= {name for name, param in recipe.params.items() if param.kind == "period"}
+    given = {name: _with_its_year(each, today) if name in periods else each for name, each in given.items()}
     for name, param in recipe.params.items():
         if param.same_as and name in given:
             given.setdefault(param.same_as, given[name])
@@ -50,6 +53,20 @@ def with_followers(recipe: Recipe, given: Mapping[str, Any], today: date) -> dic
         return given
     others = {name: value for name, value in given.items() if name != PERIOD}
     return _moved(recipe, old, str(asked), today) | others
+
+
+def _with_its_year(period: Any, today: date) -> Any:
+    """A bare month or quarter is the latest such that has begun.
+
+    `read_period` refuses one: in a recipe it would seem to roll forward, yet stay put for a year.
+    """
+    if not typed(str(period), "period", today):
+        for year in (today.year, today.year - 1):
+            for text in (f"{period} {year}", f"{year}年{period}"):
+                with suppress(Problem):
+                    if (found := read_period(text, today)).start <= today:
+                        return str(found)
+    return period
 
 
 def period_of(recipe: Recipe, values: Mapping[str, Value], like: Period | None = None) -> Period | None:

@@ -33,19 +33,28 @@ def save(call: Call, title: str, markdown: str, formats: Sequence[str], set_asid
 
 
 def revise(
-    call: Call, report: str, text: Text, edits: str | None, formats: Sequence[str], set_aside: Sequence[str]
+    call: Call,
+    report: str,
+    text: Text,
+    edits: str | None,
+    formats: Sequence[str],
+    set_aside: Sequence[str],
+    notes: Sequence[str],
 ) -> Reply:
     """Saves a new report, which takes that one's place in lists. What `text` lacks stays as it was."""
     earlier = Earlier(call, report)
     formats, text = formats or earlier.recipe.formats, (text[0] or earlier.title, text[1] or earlier.markdown)
     latest = revisions_of(earlier.saved, call.workspace.report_folders, call.caller.sources)[0].id
-    notes = [f"{latest} was a later revision, and its changes are not in this one."] * (
-        latest != earlier.saved.id
-    )
+    is_behind = latest != earlier.saved.id
+    notes = [
+        *[f"{latest} was a later revision, and its changes are not in this one."] * is_behind,
+        f"It takes the place of {latest} in lists; that one's files stay.",
+        *notes,
+    ]
     try:
         return _save(call, edited(*text, edits) if edits else text, formats, set_aside, earlier, notes)
     except Problem as problem:
-        hints = [problem.hint, *[f"Its latest revision is {latest}."] * len(notes)]
+        hints = [problem.hint, *[f"Its latest revision is {latest}."] * is_behind]
         hints += [
             f"The report kept only the start of {each.result}: make its call again for the rest."
             for each in earlier.saved.manifest.evidence
@@ -75,8 +84,8 @@ def _save(
             update={"figures": {k: then.get(k, now) for k, now in recipe.figures.items()}}
         )
         changes = notice(recipe, resolved, {})[0].changes
-        resolved.report.replay = replay.model_copy(update={"changes": changes, "news": []})
-        point_out(resolved.report, recipe, plan.values)
+        news = point_out(resolved.report, recipe, plan.values)
+        resolved.report.replay = replay.model_copy(update={"changes": changes, "news": news})
     saved = revised.saved if revised else None
     lineage = {"revises": saved.id, "original": saved.original, "family": saved.family} if saved else {}
     saved = write(call, resolved, text, gathered, recipe, plan.values, lineage)

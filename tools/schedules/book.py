@@ -4,12 +4,14 @@ import hashlib
 import json
 import shutil
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
+from filelock import FileLock, Timeout
 from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
 
 from tools.core.config import Config
@@ -48,6 +50,11 @@ class Schedule(BaseModel):
     channel_digest: str
     seal: str = ""
 
+    @property
+    def fingerprint(self) -> str:
+        """Of what is sent, and to whom."""
+        return digest([self.recipe_digest, self.channel_digest])
+
     def seal_for(self, name: str) -> str:
         """A default is left out, so that a later release's new field breaks no seal."""
         return digest([name, self.model_dump_json(exclude={"seal"}, exclude_defaults=True)])
@@ -79,6 +86,8 @@ class Runs(BaseModel):
     sending: str | None = None
     """The report that this run has begun to send."""
     has_alerted: bool = False
+    fingerprint: str = ""
+    """That of the schedule which `has_alerted` is about."""
     last: Outcome | None = None
     trouble: Outcome | None = None
     troubles_in_a_row: int = 0
@@ -165,7 +174,8 @@ class Shelf:
     """Schedules with their runs, and why any others cannot be read."""
 
     entries: list[tuple[Entry, Runs]]
-    damaged: list[Problem]
+    damaged: dict[Path, Problem]
+    """By folder."""
     other_configs: set[Path]
 
 
@@ -185,7 +195,7 @@ def all_folders(home: Path) -> list[Path]:
 
 
 def read_shelf(folders: Iterable[Path], config: Config) -> Shelf:
-    shelf = Shelf([], [], set())
+    shelf = Shelf([], {}, set())
     for folder in folders:
         try:
             if entry := read_entry(folder):
@@ -194,7 +204,7 @@ def read_shelf(folders: Iterable[Path], config: Config) -> Shelf:
                 else:
                     shelf.other_configs.add(entry.schedule.config)
         except Problem as problem:
-            shelf.damaged.append(problem)
+            shelf.damaged[folder] = problem
     return shelf
 
 
@@ -208,6 +218,18 @@ def read_entry(folder: Path) -> Entry | None:
     except (OSError, ValueError, Problem):
         raise _damage(path) from None
     return Entry(folder, schedule)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[bool]:
+    """False, at once, if another has the lock. The system frees that of a process that dies."""
+    lock = FileLock(folder / "lock")
+    with suppress(Timeout):
+        lock.acquire(blocking=False)
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()
 
 
 def remove(folder: Path) -> None:

@@ -1,22 +1,37 @@
 """Tells a schedule's owner, on the channel that `notify` names, why a run sent nothing."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 from tools.core.config import Config
+from tools.core.files import file_name_for
+from tools.core.problem import Problem
 from tools.delivery.channel import Attempt, Channel
 from tools.delivery.kinds import open_channel
 from tools.runtime.watch import as_problem
-from tools.schedules.book import Entry, Outcome, Runs, digest
+from tools.schedules.book import Entry, Outcome, Runs, digest, locked
+from tools.schedules.ticks import Stamp
 from tools.schedules.wording import WORDS, clock
 
 _EACH_TOLD = 3
 _THEN_EVERY = timedelta(hours=1)
+_DAMAGE_EVERY = timedelta(days=1)
 _SOONEST_RETRY = timedelta(seconds=30)
 
 
-def notify_channel(config: Config, user: str | None) -> Channel | None:
+def _channel(config: Config, user: str | None) -> Channel | None:
     name = config.users.get(user or "", {}).get("notify", config.notify)
     return open_channel(config, str(name)) if name else None
+
+
+def who_is_told(config: Config, user: str | None) -> list[str]:
+    """Nobody, where the channel is misconfigured or takes only documents."""
+    with suppress(Problem):
+        if channel := _channel(config, user):
+            channel.pack_notice("", [])
+            return channel.recipients
+    return []
 
 
 def is_worth_a_notice(runs: Runs, outcome: Outcome) -> bool:
@@ -35,10 +50,22 @@ async def notify(entry: Entry, runs: Runs, trouble: Outcome, config: Config) -> 
     attempt = Attempt(digest([entry.id, trouble.time.isoformat()]))
     runs.notify_at, runs.notify_error = None, ""
     try:
-        if channel := notify_channel(config, schedule.user):
+        if channel := _channel(config, schedule.user):
             await channel.send(channel.pack_notice(title, lines), attempt)
             runs.notified = trouble.time
     except Exception as error:
         now = datetime.now(UTC)
         runs.notify_error = str(as_problem(error))
         runs.notify_at = None if attempt.in_doubt else now + max(now - trouble.time, _SOONEST_RETRY)
+
+
+async def notify_of_damage(folder: Path, problem: Problem, config: Config) -> None:
+    """Once a day while it lasts. A notice that fails is a Problem, and is tried again in an hour."""
+    user = next((name for name in config.users if file_name_for(name) == folder.parents[1].name), None)
+    due, now = Stamp(folder / "damage_due"), datetime.now(UTC)
+    with locked(folder) as is_ours:
+        if is_ours and (due.read() or now) <= now and (channel := _channel(config, user)):
+            due.write(now + _THEN_EVERY)
+            parcel = channel.pack_notice("A schedule has stopped", [str(problem)])
+            await channel.send(parcel, Attempt(digest([folder.name, now.isoformat()])))
+            due.write(now + _DAMAGE_EVERY)

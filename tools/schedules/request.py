@@ -12,7 +12,6 @@ from tools.core.compact import clipped
 from tools.core.names import suggest
 from tools.core.problem import Problem
 from tools.delivery.approval import Request, ask
-from tools.delivery.channel import Channel
 from tools.delivery.kinds import open_channel
 from tools.delivery.wording import WORDS as SEND_WORDS
 from tools.delivery.wording import one_line, summary
@@ -26,7 +25,7 @@ from tools.recipes.writing import as_toml
 from tools.runtime.call import Call
 from tools.schedules.book import Entry, Schedule, digest, folder_for, read_entry, remove
 from tools.schedules.cover import digest_of_channel, digest_of_file
-from tools.schedules.notices import notify_channel
+from tools.schedules.notices import who_is_told
 from tools.schedules.status import own_shelf
 from tools.schedules.ticks import idle_warning
 from tools.schedules.times import in_words, read_cron, times_after
@@ -72,7 +71,7 @@ async def start(call: Call, report: str, cron: str, channel_name: str, only_if: 
         language=schedule.language,
         facts=[
             *map(one_line, _terms(call, Entry(folder, schedule), recipe, fixed)),
-            *summary(saved, channel, parcel, digest([schedule.recipe_digest, schedule.channel_digest])),
+            *summary(saved, channel, parcel, schedule.fingerprint),
         ],
         sources=saved.sources,
         question=words["ask"].format(channel.name),
@@ -115,10 +114,8 @@ def _terms(call: Call, entry: Entry, recipe: Recipe, fixed: Sequence[FixedDate])
         if earlier := read_entry(entry.folder):
             was = in_words(earlier.schedule.cron, schedule.language)
             yield words["replaces"].format(earlier.schedule.report, was)
-    told: Channel | None = None
-    with suppress(Problem):
-        told = notify_channel(call.config, schedule.user)
-    yield words["notify"].format(", ".join(told.recipients)) if told else words["no_notify"]
+    told = who_is_told(call.config, schedule.user)
+    yield words["notify"].format(", ".join(told)) if told else words["no_notify"]
 
 
 def _when(schedule: Schedule, zone: str) -> str:

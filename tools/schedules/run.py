@@ -4,8 +4,6 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime
 
-from filelock import FileLock, Timeout
-
 from tools.core.compact import clipped
 from tools.core.config import Config
 from tools.core.problem import Problem
@@ -15,7 +13,7 @@ from tools.delivery.wording import one_line
 from tools.recipes.replay import replay
 from tools.runtime.call import Call
 from tools.runtime.watch import as_problem
-from tools.schedules.book import Entry, Outcome, Runs, Status
+from tools.schedules.book import Entry, Outcome, Runs, Status, locked
 from tools.schedules.cover import require_approved
 from tools.schedules.notices import is_worth_a_notice, notify
 from tools.schedules.wording import WORDS
@@ -29,14 +27,9 @@ Session = Callable[[], AbstractAsyncContextManager[Call]]
 
 
 async def attend(entry: Entry, config: Config, session: Session, log: Callable[[Outcome], None]) -> None:
-    """Does whatever is due. The system frees the lock of a process that dies."""
-    lock = FileLock(entry.folder / "lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        return
-    try:
-        if not entry.is_current:
+    """Does whatever is due."""
+    with locked(entry.folder) as is_ours:
+        if not (is_ours and entry.is_current):
             return
         runs = entry.runs()  # another process may have made the run meanwhile
         if entry.is_due(runs, config.timezone):
@@ -47,8 +40,6 @@ async def attend(entry: Entry, config: Config, session: Session, log: Callable[[
         if runs.trouble and runs.owes_a_notice and entry.is_current:
             await notify(entry, runs, runs.trouble, config)
             entry.keep(runs)
-    finally:
-        lock.release()
 
 
 def _of_a_killed_run(entry: Entry, runs: Runs) -> Outcome | None:
@@ -86,6 +77,9 @@ async def _run(entry: Entry, runs: Runs, session: Session) -> Outcome:
 
 async def _rebuild_and_send(call: Call, entry: Entry, runs: Runs) -> Outcome:
     require_approved(entry, call.config)
+    # A new threshold has not been crossed yet, and new readers have not been told.
+    if runs.fingerprint != entry.schedule.fingerprint:
+        runs.fingerprint, runs.has_alerted = entry.schedule.fingerprint, False
     reply = await replay(
         call, entry.recipe, {}, (), lambda holds: holds and not runs.has_alerted, family=entry.schedule.family
     )

@@ -53,6 +53,19 @@ def overview(call: Call, most_bytes: int) -> Reply:
     return {"schedules": shown} if shown else {}
 
 
+def still_sending(call: Call, report: str) -> list[str]:
+    """Notes for whoever revises a report, who may well expect its schedules to follow."""
+    from tools.publish.saved import open_report  # slow, and `list_tables` imports this module
+
+    family = open_report(call.workspace.report_folders, report, call.caller.sources).family
+    return [
+        f"The schedule for {entry.schedule.channel} still sends {entry.schedule.report}. "
+        "To send this revision instead, schedule it."
+        for entry, _ in own_shelf(call).entries
+        if entry.schedule.family == family
+    ]
+
+
 def troubles(call: Call, most_bytes: int) -> list[str]:
     """Notes for the model. A failure is told while it is the last outcome, and else once."""
     notes: list[str] = []
@@ -91,5 +104,5 @@ def _troubles(call: Call, shelf: Shelf) -> Iterator[tuple[str, Callable[[], None
             )
         elif not is_over:
             standing.append(note)
-    for note in (*standing, *map(str, shelf.damaged)):
+    for note in (*standing, *map(str, shelf.damaged.values())):
         yield note, None

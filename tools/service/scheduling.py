@@ -49,23 +49,25 @@ class Ticker:
     async def tick(self, is_stopping: Callable[[], bool] = lambda: False) -> None:
         """A config that cannot be read is a Problem, and what is due then waits until it is mended."""
         config = Config.read(self._service.path)
-        due = await anyio.to_thread.run_sync(self._due, config)
+        due, damaged = await anyio.to_thread.run_sync(self._due, config)
         async with anyio.create_task_group() as tasks:
+            for folder, problem in damaged.items():
+                tasks.start_soon(_tell_of_damage, folder, problem, config)
             for entry in due:
                 if str(entry.folder) not in self._taken:
                     self._taken.add(str(entry.folder))
                     tasks.start_soon(self._attend, entry, config, is_stopping)
 
-    def _due(self, config: Config) -> list[Entry]:
+    def _due(self, config: Config) -> tuple[list[Entry], dict[Path, Problem]]:
+        """Also those that cannot be read."""
         expect_ticks(self._service, True)
         shelf = book.read_shelf(book.all_folders(self._service.home), config)
-        for problem in shelf.damaged:
-            log.warning("%s", problem)
-        return [
+        due = [
             entry
             for entry, runs in shelf.entries
             if entry.is_due(runs, config.timezone) or runs.owes_a_notice
         ]
+        return due, shelf.damaged
 
     async def _attend(self, entry: Entry, config: Config, is_stopping: Callable[[], bool]) -> None:
         from tools.schedules.run import attend
@@ -98,6 +100,16 @@ class Ticker:
         )
 
 
+async def _tell_of_damage(folder: Path, problem: Problem, config: Config) -> None:
+    from tools.schedules.notices import notify_of_damage
+
+    log.warning("%s", problem)
+    try:
+        await notify_of_damage(folder, problem, config)
+    except Exception as error:
+        log.error("The owner of %s was not told: %s", folder.name, as_problem(error))
+
+
 def expect_ticks(service: Service, are_coming: bool) -> None:
     last_tick(service.home, service.path).write(datetime.now(UTC) if are_coming else None)
 
@@ -117,7 +129,7 @@ def listing(service: Service) -> Reply:
         for entry, runs in shelf.entries
     ]
     notes = [
-        *map(str, shelf.damaged),
+        *map(str, shelf.damaged.values()),
         *(f"There are also schedules of {path}." for path in sorted(shelf.other_configs)),
     ]
     notes += filter(None, [idle_warning(service.home, config)])

@@ -25,6 +25,7 @@ async def test_an_edit_changes_a_few_words_and_leaves_the_data_and_the_first_rep
     desk.change("DELETE FROM orders")
     second = await revise(desk, first, "bar x", "pie x", "Review", "Peru")
     third = await revise(desk, second, "good", "fine")
+    assert f"It takes the place of {second['report']} in lists; that one's files stay." in third["notes"]
     report = desk.report(third)
     assert (report.title, report.blocks[1].kind) == ("Peru", "pie")
     assert desk.text(third) == "Peru sold 8,123.4. That is fine."

@@ -76,6 +76,11 @@ def run_for(params, given):
         ({"since": "start of last year", **LAST_MONTH}, "2026-10", "2026-01-01 2026-10-01 2026-10-31"),
         ({"period": "last month"}, "2026-10", "2026-10-01"),
         ({"day": "yesterday"}, "2026-10-07", "2026-10-07"),
+        (LAST_MONTH, "October", "2026-10-01 2026-10-31"),
+        (LAST_MONTH, "jan", "2027-01-01 2027-01-31"),
+        (LAST_MONTH, "第三季度", "2026-07-01 2026-09-30"),
+        ({"period": PERIOD}, "10月", "2026-10"),
+        ({"period": PERIOD}, "Q2", "2026-Q2"),
     ],
 )
 def test_one_period_moves_every_date_that_goes_with_it(params, period, values):
@@ -226,9 +231,9 @@ async def test_words_that_do_not_follow_are_pointed_out_and_hold_the_run_back(de
         assert again["held_back"] == [line]
         assert f"warning: {line}" in desk.banner(again)
         assert "Brazil is where we began." in desk.text(again)
-        assert f"warning: {line}" in desk.banner(
-            await desk.call("save_report", revises=again["report"], title="New")
-        )
+        revised = await desk.call("save_report", revises=again["report"], title="New")
+        assert f"warning: {line}" in desk.banner(revised)
+        assert desk.report(revised).objections == [line]
 
 
 @pytest.mark.parametrize("days", [">= :start", "BETWEEN :start AND :end AND day > date('now', '-900 days')"])
@@ -290,3 +295,9 @@ async def test_a_metrics_condition_and_a_querys_dates_are_bound_on_each_engine(
     assert (await service.call("run_recipe", {"name": saved["report"], "params": given}))["text"].endswith(
         "320 and 320"
     )
+
+
+def test_a_month_with_no_year_is_kept_with_the_year_that_it_was_taken_for():
+    recipe = recipe_with({"period": PERIOD, "compare": PERIOD, "label": "June"})
+    given = with_followers(recipe, {"period": "May", "compare": "March", "label": "May"}, TODAY)
+    assert given == {"period": "2026-05", "compare": "2026-03", "label": "May"}

@@ -58,6 +58,7 @@ async def test_a_revision_or_a_new_time_replaces_the_schedule_and_says_so(planne
     revised = await planner.call(
         "save_report", revises=first, edits='[{"old": "There are", "new": "We have"}]'
     )
+    assert f"The schedule for team still sends {first}." in " ".join(revised["notes"])
     planner.saved = revised["report"]
     await planner.schedule()
     assert f"Replaces the schedule of {first}: At 09:00 on Monday" in planner.questions[1]
@@ -96,3 +97,24 @@ async def test_the_chat_can_list_schedules_and_stop_one_by_its_id_later(planner)
     (request,) = waiting_for(planner.service, None).all()
     assert (await decide(planner.service, request, Caller(), approved=True))["status"] == "stopped"
     assert "schedules" not in await planner.call("read_report")
+
+
+async def test_a_rerun_for_another_subject_has_its_own_schedule_which_its_reruns_replace(planner):
+    query = "SELECT count(*) AS n FROM orders WHERE nation = :nation"
+    result = await planner.handle("sql_query", query=query, params={"nation": "PERU"})
+    planner.saved = (await planner.save("There are {{@o.n}} orders.", o=result))["report"]
+    counts = []
+    for params in ({"nation": "CHILE"}, {}, {}):
+        await planner.schedule()
+        counts.append(len(planner.entries()))
+        planner.saved = (await planner.call("run_recipe", name=planner.saved, params=params))["report"]
+    assert counts == [1, 2, 2]
+
+
+async def test_a_channel_that_takes_no_notices_is_not_promised_them(planner):
+    feishu = '[channels.docs]\nkind = "feishu"\napp_id = "a"\napp_secret = "not-a-secret"\nfolder = "f"\n'
+    planner.edit_config("[limits]", f'{feishu}api = "{planner.site.url}"\n[limits]')
+    planner.edit_config('notify = "me"', 'notify = "docs"')
+    await planner.orders()
+    await planner.schedule()
+    assert "no message says so" in planner.questions[0]

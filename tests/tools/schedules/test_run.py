@@ -1,12 +1,13 @@
 import os
 import shutil
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from tests.support.environment import ROOT
 from tests.support.http import Response
 from tools.schedules.book import read_entry, remove
+from tools.schedules.ticks import Stamp
 from tools.service.scheduling import listing
 
 HUGE = "UPDATE orders SET total = 9000000 WHERE id = 1"
@@ -226,3 +227,47 @@ async def test_every_chat_carries_a_notice_in_the_reports_language(planner, kind
     (notice,) = planner.got("me")
     assert "运行失败：定时报告“＠all 订单月报”" in str(notice)
     assert ("需要重新批准" in str(notice), planner.entries()[0].runs().notify_error) == (True, "")
+
+
+async def test_an_alert_starts_afresh_for_new_readers_but_not_for_a_new_time(planner):
+    await planner.orders(query="SELECT count(*) AS n, max(total) > 9 AS huge FROM orders")
+    await planner.schedule(only_if=f"{planner.result}.huge")
+    assert await planner.next_run() == "sent"
+    await planner.schedule("1 9 29 2 *", only_if=f"{planner.result}.huge")
+    assert await planner.next_run() == "still_true"
+    planner.edit_config("Team inbox", "Everybody")
+    await planner.schedule(only_if=f"{planner.result}.huge")
+    assert [await planner.next_run() for _ in range(2)] == ["sent", "still_true"]
+
+
+async def test_what_an_alert_sent_names_its_schedule_though_the_text_does_not_cite_the_condition(planner):
+    await planner.orders()
+    await planner.schedule(only_if=f"{await planner.sql('SELECT min(total) < 100 AS tiny FROM orders')}.tiny")
+    assert await planner.next_run() == "sent"
+    planner.saved = planner.got("team")[0]["report"]
+    assert (await planner.schedule("off")).get("status") == "stopped"
+
+
+@pytest.mark.parametrize("file", ["schedule.toml", "runs.json"])
+async def test_a_damaged_schedule_is_told_of_on_notify_once_a_day(planner, file):
+    await planner.orders()
+    await planner.schedule()
+    (entry,) = planner.entries()
+    (entry.folder / file).write_text("cron = ")
+    await planner.tick()
+    await planner.tick()
+    (notice,) = planner.got("me")
+    assert f"The schedule {entry.id} does not run" in notice["text"]
+    Stamp(entry.folder / "damage_due").write(datetime.now(UTC) - timedelta(minutes=1))
+    await planner.tick()
+    assert len(planner.got("me")) == 2
+
+
+async def test_a_users_damaged_schedule_is_told_of_on_their_own_channel(planner):
+    planner.edit_config("[limits]", '[users.Ann]\ntoken = "t"\nnotify = "own"\n[limits]')
+    planner.user = "Ann"
+    await planner.orders()
+    await planner.schedule()
+    planner.entries()[0].path.write_text("cron = ")
+    await planner.tick()
+    assert (len(planner.got("own")), planner.got("me")) == (1, [])
