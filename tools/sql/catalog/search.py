@@ -16,7 +16,8 @@ from tools.text.terms import find_terms, stem
 IN_NAME, IN_COMMENT, IN_COLUMN, IN_SCHEMA = 1.0, 0.7, 0.5, 0.5
 # A question's words are spread over the tables that it joins, so a table also gets credit for
 # the words held by a table one key away, and by any table of its family.
-FROM_NEIGHBOUR, FROM_FAMILY = 0.7, 0.5
+FROM_NEIGHBOUR, FROM_FAMILY = 0.85, 0.5
+OF_INFERRED_KEY = 0.82
 FROM_FURTHER = 0.3  # two keys away
 HELD_ITSELF = 0.3  # so that a table comes before the kin that only borrow its words
 PART_OF_WORD, OF_ARITHMETIC = 0.6, 0.3
@@ -73,7 +74,7 @@ def _neighbours(tables: Sequence[Table]) -> dict[Table, dict[Table, float]]:
     }
     for each in (*suggested([table for table in tables if table.path[:-1] in keyless]), *declared(tables)):
         if each.table is not each.target:
-            sure = max(each.likeness or 1, neighbours[each.table].get(each.target, 0))
+            sure = max(each.likeness * OF_INFERRED_KEY or 1, neighbours[each.table].get(each.target, 0))
             neighbours[each.table][each.target] = neighbours[each.target][each.table] = sure
     return neighbours
 
