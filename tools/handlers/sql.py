@@ -35,11 +35,14 @@ if TYPE_CHECKING:
 async def sql_query(
     call: Call, query: Sql, source: str | None = None, params: Params | None = None, wait_s: int | None = None
 ) -> Reply:
-    from tools.recipes.binding import bind_sql
     from tools.sql.advice.review import review
 
     asked = await _Query.routed(call, query, source)
-    notes = bind_sql(call, query, asked.runner.engine.rules.lexicon, params) if params else []
+    notes = []
+    if params:
+        from tools.recipes.binding import bind_sql
+
+        notes = bind_sql(call, query, asked.runner.engine.rules.lexicon, params)
 
     async def fetch(context: SourceContext) -> Rows:
         return asked.runner.query(query, context, call.params or None)

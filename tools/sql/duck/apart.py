@@ -18,7 +18,6 @@ from pathlib import Path
 from typing import Any, Protocol, cast
 
 import duckdb
-import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -153,6 +152,8 @@ def _started(job: Job, context: SourceContext) -> Iterator[tuple[Any, threading.
 
 
 def _watch(process: subprocess.Popen[bytes], is_too_large: threading.Event) -> None:
+    import psutil
+
     with suppress(psutil.Error):
         watched = psutil.Process(process.pid)
         # On Windows, a virtual environment's python only starts the real one.
