@@ -13,7 +13,7 @@ _PERIOD = re.compile(rf"(?:(start|beginning|end) of )?({'|'.join(_SHIFTS)}) {_UN
 _AGO = re.compile(rf"(?:(start|beginning|end) of )?([0-9]{{1,4}}) {_UNIT}s? ago")
 _CALENDAR = re.compile(r"([0-9]{4})[-/.年]([0-9]{1,2})[-/.月]([0-9]{1,2})日?")
 _DAYS = {"today": 0, "今天": 0, "yesterday": -1, "昨天": -1, "tomorrow": 1, "明天": 1}
-_ZH_UNITS = {"天": "day", "日": "day", "周": "week", "月": "month", "季度": "quarter", "年": "year"}
+ZH_UNITS = {"天": "day", "日": "day", "周": "week", "月": "month", "季度": "quarter", "年": "year"}
 _ZH_SHIFTS = {
     "上": "last",
     "去": "last",
@@ -24,8 +24,8 @@ _ZH_SHIFTS = {
     "明": "next",
 }
 _ZH_PERIOD = re.compile(f"([{''.join(_ZH_SHIFTS)}])一?个?(周|月|季度|年)份?(初|[末底])?")
-_ZH_AGO = re.compile(f"([0-9]{{1,4}}) ?个?({'|'.join(_ZH_UNITS)})前(?:的?[周月季年]?度?(初|[末底]))?")
-_ZH_LAST = re.compile(f"(?:最?近|过去) ?([0-9]{{1,4}}) ?个?({'|'.join(_ZH_UNITS)})")
+_ZH_AGO = re.compile(f"([0-9]{{1,4}}) ?个?({'|'.join(ZH_UNITS)})前(?:的?[周月季年]?度?(初|[末底]))?")
+_ZH_LAST = re.compile(f"(?:最?近|过去) ?([0-9]{{1,4}}) ?个?({'|'.join(ZH_UNITS)})")
 
 
 def today_in(zone: str) -> date:
@@ -49,12 +49,12 @@ def in_english(text: str) -> str:
     """A relative date or period, spelt in one way."""
     phrase = " ".join(text.lower().replace("_", " ").split())
     if zh := _ZH_PERIOD.fullmatch(phrase):
-        phrase = f"{'end of ' if zh[3] in ('末', '底') else ''}{_ZH_SHIFTS[zh[1]]} {_ZH_UNITS[zh[2]]}"
+        phrase = f"{'end of ' if zh[3] in ('末', '底') else ''}{_ZH_SHIFTS[zh[1]]} {ZH_UNITS[zh[2]]}"
     if zh := _ZH_AGO.fullmatch(phrase):
         edge = {None: "", "初": "start of "}.get(zh[3], "end of ")
-        phrase = f"{edge}{zh[1]} {_ZH_UNITS[zh[2]]}s ago"
+        phrase = f"{edge}{zh[1]} {ZH_UNITS[zh[2]]}s ago"
     if zh := _ZH_LAST.fullmatch(phrase):
-        phrase = f"last {zh[1]} {_ZH_UNITS[zh[2]]}s"
+        phrase = f"last {zh[1]} {ZH_UNITS[zh[2]]}s"
     return phrase
 
 

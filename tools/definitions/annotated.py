@@ -1,5 +1,6 @@
 """A catalogue with what the definitions say of its tables."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from tools.definitions.graph import is_query, table_for
@@ -24,18 +25,10 @@ def annotated(catalog: Catalog, definitions: Definitions) -> Catalog:
     return made
 
 
-def _of_dimensions(definitions: Definitions) -> list[tuple[str, Notes]]:
-    return [
-        (
-            dataset.source,
-            Notes(
-                columns={
-                    d.sql or d.name: _said(d.description, d.aliases) for d in dataset.dimensions.values()
-                }
-            ),
-        )
-        for dataset in definitions.datasets.values()
-    ]
+def _of_dimensions(definitions: Definitions) -> Iterator[tuple[str, Notes]]:
+    for dataset in definitions.datasets.values():
+        said = {d.sql or d.name: _said(d.description, d.aliases) for d in dataset.dimensions.values()}
+        yield dataset.source, Notes(columns=said)
 
 
 def _said(description: str, aliases: tuple[str, ...]) -> str:

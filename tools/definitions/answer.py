@@ -62,13 +62,9 @@ class MetricsQuery:
                 rows.doubts += self._not_to_add(own_column, self.formulas[name], is_growth)
         rows.notes += dict.fromkeys(assumptions(self.statement, self.formulas, question))
         if period := question.period:
-            rows.period, rows.period_before = (
-                period,
-                question.comparison.before if question.comparison else None,
-            )
-            rows.fields |= {"period": str(period)} | (
-                {"before": str(rows.period_before)} if rows.period_before else {}
-            )
+            rows.period, rows.fields["period"] = period, str(period)
+            if compared := question.comparison:
+                rows.period_before, rows.fields["before"] = compared.before, str(compared.before)
             if period.start <= today_in(zone) <= period.end:
                 rows.notes.append("The period is still running.")
 

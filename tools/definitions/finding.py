@@ -18,7 +18,8 @@ from tools.sql.catalog.search import TableIndex
 from tools.sql.selects import parse
 from tools.sql.table import Table
 
-_FEW = {"metrics": 15, "terms": 8, "queries": 3}
+_KINDS = ("metrics", "terms", "queries")
+_FEW = dict(zip(_KINDS, (15, 8, 3), strict=True))
 _LEADING = 2
 """How many of the best metrics, and of the best queries, bring their tables to the front."""
 
@@ -60,11 +61,7 @@ class Shown:
 
     def fitted(self, room: int) -> Reply:
         """Gives up details, then the longest list's last items."""
-        counts = {"metrics": len(self.metrics), "terms": len(self.terms), "queries": len(self.queries)}
-        counts = {
-            key: min(count, room // 12)
-            for key, count in (counts | {"dimensions": len(self.dimensions)}).items()
-        }
+        counts = {key: min(len(getattr(self, key)), room // 12) for key in (*_KINDS, "dimensions")}
         for chars in (400, 120, 0):
             if json_size(entry := self._entry(counts, chars)) <= room:
                 return entry
@@ -79,27 +76,16 @@ class Shown:
         def spare(place: int) -> int:
             return chars or (200 if self.is_chosen and place < _LEADING else 0)
 
-        metrics, terms, queries = (
-            self.metrics[: counts["metrics"]],
-            self.terms[: counts["terms"]],
-            self.queries,
-        )
+        metrics, terms, queries = (getattr(self, key)[: counts[key]] for key in _KINDS)
         entry: Reply = {
             "metrics": [self._metric(each, spare(place)) for place, each in enumerate(metrics)],
             "dimensions": self.dimensions[: counts["dimensions"]],
             "terms": {
                 name: clipped(text, max(spare(place), 120)) for place, (name, text) in enumerate(terms)
             },
-            "queries": [
-                self._query(each, spare(place)) for place, each in enumerate(queries[: counts["queries"]])
-            ],
+            "queries": [self._query(each, spare(place)) for place, each in enumerate(queries)],
         }
-        defined = self.definitions
-        totals = {
-            "metrics": len(defined.metrics),
-            "terms": len(defined.terms),
-            "queries": len(defined.queries),
-        }
+        totals = {key: len(getattr(self.definitions, key)) for key in _KINDS}
         more = {key: total - len(entry[key]) for key, total in totals.items() if total > len(entry[key])}
         return {key: value for key, value in (entry | {"not_shown": more}).items() if value}
 
@@ -125,10 +111,8 @@ def for_question(
     graph: Graph, items: dict[Table, Item], ranked: Sequence[Table]
 ) -> tuple[Shown, list[Table]]:
     """What to list, given the items that a search ranked; and the tables that the best of them read."""
-    definitions, best = (
-        graph.definitions,
-        Shown.of(graph.definitions, [items[each] for each in ranked], is_chosen=True),
-    )
+    definitions = graph.definitions
+    best = Shown.of(definitions, [items[each] for each in ranked], is_chosen=True)
     leading: list[Metric | Query] = [*best.metrics[:_LEADING], *best.queries[:_LEADING]]
     tables = [table for each in leading for table in _tables_of(graph, each)]
     shown = Shown.of(
@@ -160,9 +144,8 @@ def for_tables(graph: Graph, tables: Sequence[Table]) -> Shown:
 def _tables_of(graph: Graph, item: Metric | Query) -> Iterator[Table]:
     if isinstance(item, Query):
         tree = parse(item.sql, graph.dialect)
-        yield from filter(
-            None, (graph.catalog.find_typed(each.name) for each in (named_tables(tree) if tree else ()))
-        )
+        names = [each.name for each in named_tables(tree)] if tree else []
+        yield from filter(None, map(graph.catalog.find_typed, names))
         return
     with suppress(Problem):
         yield from filter(None, (each.scope.fact.table for each in formula_of(graph, item).aggregates))

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 
 from tools.sql.advice.tracing import Step, Stored, Trace, is_blank
+from tools.sql.selects import outcomes
 
 Values = tuple[float, ...]
 Conditions = frozenset[str]
@@ -171,11 +172,9 @@ class Fingerprinter:
         if self.relevant is not None and not self.relevant:
             return frozenset()
         for select in query.trace.feeding(node.find_ancestor(exp.Select)):
-            clauses = [join.args.get("on") for join in select.args.get("joins") or ()]
-            clauses = [
-                *(clauses if self.relevant is not None else ()),
-                (where := select.args.get("where")) and where.this,
-            ]
+            clauses = [(where := select.args.get("where")) and where.this]
+            if self.relevant is not None:  # a definition's own joins are no conditions of it
+                clauses += [join.args.get("on") for join in select.args.get("joins") or ()]
             found.update(text for clause in clauses if clause for text in self._spelt(query, clause))
         return frozenset(found)
 
@@ -214,11 +213,8 @@ class Fingerprinter:
         if isinstance(node, exp.Paren | exp.Cast):
             return self._text(query, node.this)
         parts = [self._text(query, part) for part in node.iter_expressions()]
-        return (
-            f"{node.key}({', '.join(sorted(parts) if isinstance(node, exp.In) else parts)})"
-            if parts
-            else node.name
-        )
+        listed = ", ".join(sorted(parts) if isinstance(node, exp.In) else parts)
+        return f"{node.key}({listed})" if parts else node.name
 
 
 def are_alike(one: Values, other: Values) -> bool:
@@ -244,11 +240,11 @@ def _is_filled(node: exp.Coalesce) -> bool:
 
 def _chosen(node: exp.Expr) -> tuple[exp.Expr, exp.Expr, bool] | None:
     """Of a CASE that gives nothing otherwise: its test, its value, and how the test must come out."""
-    is_simple = isinstance(node, exp.Case) and len(node.args["ifs"]) == 1 and not node.this
-    if not (is_simple or isinstance(node, exp.If)):
+    if not isinstance(node, exp.Case | exp.If) or (isinstance(node, exp.Case) and node.this):
         return None
-    branch = node.args["ifs"][0] if is_simple else node
-    value, otherwise = branch.args["true"], node.args.get("default" if is_simple else "false") or exp.Null()
+    if len(outcomes(node)) > 2:
+        return None
+    test, (value, otherwise) = (node.this or node.args["ifs"][0].this), outcomes(node)
     if is_blank(otherwise):
-        return branch.this, value, True
-    return (branch.this, otherwise, False) if is_blank(value) else None
+        return test, value, True
+    return (test, otherwise, False) if is_blank(value) else None

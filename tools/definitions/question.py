@@ -7,7 +7,7 @@ from datetime import date
 
 from sqlglot import exp
 
-from tools.core.dates import in_english
+from tools.core.dates import ZH_UNITS, in_english
 from tools.core.period import UNITS, Comparison, Period, is_to_date, read_comparison, read_period
 from tools.core.problem import Problem
 from tools.definitions.graph import Graph, parsed
@@ -17,15 +17,7 @@ from tools.sql.catalog.catalog import parts_of
 PERIOD = "period"
 MAX_GROUPS = 20
 _QUALIFIER = re.compile(r".*\.(?=\S)")
-_GRAINS = {
-    "日": "day",
-    "天": "day",
-    "daily": "day",
-    "周": "week",
-    "月": "month",
-    "季度": "quarter",
-    "年": "year",
-}
+_GRAINS = ZH_UNITS | {"daily": "day"}
 
 
 @dataclass

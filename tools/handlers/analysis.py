@@ -1,15 +1,15 @@
 """`explain_change` and `match_rows`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tools.core.caller import Reply
 from tools.core.context import SourceContext
 from tools.core.dates import today_in
 from tools.core.problem import Problem
 from tools.core.rows import Rows
-from tools.handlers.metrics import over_graph, refuse_others_queries, source_defining
+from tools.handlers.metrics import each_argument, over_graph, refuse_others_queries, source_defining
 from tools.results.result import HANDLE, Result
 from tools.runtime.call import Call
 from tools.runtime.tool import ComparisonText, Condition, Handle, PeriodText, tool, with_any_source
@@ -25,18 +25,12 @@ _FORMS = (
 )
 
 
-def _each_argument(arguments: Mapping[str, Any]) -> str:
-    """The appendix names the results that it read, so their handles are left out."""
-    values = {name: ", ".join(each) if isinstance(each, list) else each for name, each in arguments.items()}
-    return "\n".join(f"{name}: {each}" for name, each in values.items() if not HANDLE.fullmatch(each))
-
-
 @tool(
     "Explain change",
     "Why a metric moved; or source (a handle), by its before and after columns.",
     offered=with_any_source,
     preload=("tools.analysis.change.stored",),
-    worded=_each_argument,
+    worded=each_argument,
 )
 async def explain_change(
     call: Call,
@@ -82,7 +76,7 @@ async def explain_change(
     "Match rows",
     "Join two handles by fuzzy name.",
     offered=with_any_source,
-    worded=_each_argument,
+    worded=each_argument,
 )
 async def match_rows(call: Call, left: Handle, right: Handle, left_column: str, right_column: str) -> Reply:
     from tools.analysis.matching.rows import matched

@@ -62,15 +62,16 @@ async def add_tables(
             shown, leading = for_question(graph_of(probe, definitions, catalog), items, found)
             listing.defined, ranked = shown.fitted, list(dict.fromkeys([*leading, *ranked]))
             listing.matches_definitions = bool(found)
-            if broken := [
-                clipped(f"{what} {name}: {why}", 200) for (what, name), why in definitions.broken.items()
-            ]:
-                listing.entry["unusable"] = broken[:_MOST_BROKEN] + [f"{len(broken)} in all"] * (
-                    len(broken) > _MOST_BROKEN
-                )
+            if definitions.broken:
+                listing.entry["unusable"] = _unusable(definitions)
         listing.add_tables(catalog, ranked, probe.dialect)
 
     await context.blocking(add)
+
+
+def _unusable(definitions: Definitions) -> list[str]:
+    said = [clipped(f"{what} {name}: {why}", 200) for (what, name), why in definitions.broken.items()]
+    return said if len(said) <= _MOST_BROKEN else [*said[:_MOST_BROKEN], f"{len(said)} in all"]
 
 
 async def _likeness(
@@ -85,13 +86,8 @@ async def _likeness(
             return {}
         from tools.sql.catalog.search import in_words
 
-        return dict(
-            zip(
-                tables,
-                await embedder.names.likeness(search, list(map(in_words, tables)), context),
-                strict=True,
-            )
-        )
+        scores = await embedder.names.likeness(search, list(map(in_words, tables)), context)
+        return dict(zip(tables, scores, strict=True))
     except Problem as problem:
         listing.entry["note"] = f"Searched by keywords alone. {problem.message}"
         return {}

@@ -21,9 +21,8 @@ def misnamed(
     """Blocks. A column that does compute its metric is given that meaning, in `rows`."""
     behind = [source for each in parents for source in each.origin.sources] if parents else [runner.name]
     doubts: list[Doubt] = []
-    for name in defined_sources(
-        call.config, [each for each in dict.fromkeys(behind) if each in call.config.sources]
-    ):
+    configured = [each for each in dict.fromkeys(behind) if each in call.config.sources]
+    for name in defined_sources(call.config, configured):
         with suppress(Problem):  # advice is never a reason for a query to fail
             source = call.sources.get(name)
             if isinstance(source, SqlSource):
@@ -50,10 +49,8 @@ def _misnamed(
     probe = Probe(source, call.context(source))
     with probe.briefly():
         graph = with_graph(probe, definitions, lambda graph: graph)
-    doubts = []
-    for column, verdict in Judge(source.name, graph, stored).verdicts(
-        sql, call.params, columns, over_results=over_results
-    ):
+    judge, doubts = Judge(source.name, graph, stored), []
+    for column, verdict in judge.verdicts(sql, call.params, columns, over_results=over_results):
         if isinstance(verdict, Doubt):
             doubts.append(verdict)
         else:

@@ -84,26 +84,8 @@ class Store:
                         told = time.monotonic()
                 with context.deadline.paused():
                     doubts = review(rows, head, count) if review else origin.doubts
-                origin = origin.model_copy(
-                    update={
-                        "count": count,
-                        "gap": " ".join(filter(None, [origin.gap, rows.gap])) or None,
-                        "shortfall": rows.shortfall if rows.gap else origin.shortfall,
-                        "estimate": origin.estimate or rows.estimate,
-                        "doubts": list(
-                            dict.fromkeys(
-                                [*doubts, *rows.doubts, *map(_turned, sorted(writer.turned_to_text))]
-                            )
-                        ),
-                        "meanings": rows.meanings,
-                        "lineage": rows.lineage,
-                        "period": rows.period or origin.period,
-                        "period_before": rows.period_before if rows.period else origin.period_before,
-                        "fields": rows.fields,
-                        "landmark": rows.landmark,
-                    }
-                )
-                with context.deadline.paused():
+                    turned = map(_turned_to_text, sorted(writer.turned_to_text))
+                    origin = _completed(origin, rows, count, [*doubts, *rows.doubts, *turned])
                     writer.finish({METADATA_KEY: origin.model_dump_json()})
             put_in_place(draft, self.path(handle))
         except BaseException:
@@ -130,7 +112,26 @@ class Store:
                 draft.unlink()
 
 
-def _turned(column: str) -> Doubt:
+def _completed(origin: Origin, rows: Rows, count: int, doubts: list[Doubt]) -> Origin:
+    """With what is known only once the rows have been read."""
+    return origin.model_copy(
+        update={
+            "count": count,
+            "gap": " ".join(filter(None, [origin.gap, rows.gap])) or None,
+            "shortfall": rows.shortfall if rows.gap else origin.shortfall,
+            "estimate": origin.estimate or rows.estimate,
+            "doubts": list(dict.fromkeys(doubts)),
+            "meanings": rows.meanings,
+            "lineage": rows.lineage,
+            "period": rows.period or origin.period,
+            "period_before": rows.period_before if rows.period else origin.period_before,
+            "fields": rows.fields,
+            "landmark": rows.landmark,
+        }
+    )
+
+
+def _turned_to_text(column: str) -> Doubt:
     note = f"Column {column} is text, as its values are of several types. Cast it before sorting."
     return Doubt("unfit_values", note, subject=column, columns=(column,), until="ordered")
 

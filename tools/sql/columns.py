@@ -22,7 +22,7 @@ _TYPES_THAT_MIX = ({int, float}, {int, Decimal})
 _PLAIN_TYPES = {str, int, float, bool, Decimal, date, datetime, time}
 
 
-class Column(NamedTuple):
+class TextColumn(NamedTuple):
     """A column that arrives as the database's own text, which no driver has had the chance to round."""
 
     name: str
@@ -40,7 +40,7 @@ class Column(NamedTuple):
                 moments = pc.utf8_replace_slice(text, 0, 0, "1970-01-01 ").cast(pa.timestamp("us"))
                 return moments.cast(self.type)
             return text.cast(self.type)
-        return Column(self.name, None).read(text) if self.type == pa.int64() else text
+        return TextColumn(self.name, None).read(text) if self.type == pa.int64() else text
 
 
 def decimal_type(precision: int, scale: int) -> pa.DataType | None:
@@ -71,12 +71,12 @@ def from_values(values: Sequence[Any]) -> pa.Array:
     kinds = set(map(type, values)) - {type(None)}
     if (len(kinds) <= 1 and kinds <= _PLAIN_TYPES) or kinds in _TYPES_THAT_MIX:
         if Decimal in kinds:
-            return Column("", None).read(_texts(values))
+            return TextColumn("", None).read(_texts(values))
         with suppress(pa.ArrowInvalid, OverflowError):
             if kinds != {time} or not any(value and value.tzinfo for value in values):
                 return pa.array(values)
         if kinds == {int}:
-            return Column("", None).read(_texts(values))
+            return TextColumn("", None).read(_texts(values))
     return _texts(values)
 
 

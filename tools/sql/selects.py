@@ -35,9 +35,8 @@ def parse(sql: str, dialect: str, params: Mapping[str, Any] | None = None) -> ex
             value = params[placeholder.name]
             placeholder.replace(exp.convert(str(value) if isinstance(value, date) else value))
     for call in [call for call in tree.find_all(exp.Anonymous) if call.name.lower() == "total"]:
-        call.replace(
-            exp.Sum(this=call.expressions[0]) if call.expressions else call
-        )  # a sum that is never NULL
+        if call.expressions:  # SQLite's sum that is never NULL
+            call.replace(exp.Sum(this=call.expressions[0]))
     return tree
 
 
@@ -92,6 +91,13 @@ class Select:
     def filters(self, alias: str) -> list[exp.Expr]:
         """The conditions on one table alone that are fit to be run again on their own."""
         return [c for c in self.conditions() if self.owners(c) == {alias} and self_contained(c)]
+
+
+def outcomes(choice: exp.Case | exp.If) -> list[exp.Expr]:
+    """The values that it may give, with the one for when no test holds last."""
+    branches = choice.args.get("ifs") or [choice]
+    otherwise = choice.args.get("default") or choice.args.get("false") or exp.Null()
+    return [*(each.args["true"] for each in branches), otherwise]
 
 
 def value_columns(expression: exp.Expr) -> list[exp.Column]:

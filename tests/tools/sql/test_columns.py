@@ -4,7 +4,7 @@ import pyarrow as pa
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from tools.sql.columns import Column, from_values, in_batches
+from tools.sql.columns import TextColumn, from_values, in_batches
 
 NUMBERS = st.from_regex(r"-?(0|[1-9][0-9]{0,45})(\.[0-9]{1,45})?", fullmatch=True)
 
@@ -13,7 +13,7 @@ NUMBERS = st.from_regex(r"-?(0|[1-9][0-9]{0,45})(\.[0-9]{1,45})?", fullmatch=Tru
 @given(st.lists(NUMBERS, min_size=1, max_size=3), st.sampled_from([None, pa.int64()]))
 @example(["123456789012345678901234567890.123456789012345678901234567891"], None)
 def test_no_number_changes_however_many_digits_it_has(texts, kind):
-    values = Column("n", kind).read(pa.array(texts)).to_pylist()
+    values = TextColumn("n", kind).read(pa.array(texts)).to_pylist()
     assert list(map(Decimal, values)) == list(map(Decimal, texts))
 
 

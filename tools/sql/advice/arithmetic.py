@@ -10,7 +10,7 @@ from tools.core.doubt import Doubt
 from tools.sql.advice.answer import ARBITRARY_ROWS
 from tools.sql.catalog.names import quoted
 from tools.sql.probe import Probe
-from tools.sql.selects import Select, self_contained, written
+from tools.sql.selects import Select, outcomes, self_contained, written
 
 _PROBED_ROWS = 1000
 _AVERAGE = Doubt(
@@ -110,12 +110,7 @@ def _is_whole(node: exp.Expr, select: Select, probe: Probe, summed: bool = False
     if isinstance(node, _COMBINE_WHOLE):
         return all(map(whole, node.iter_expressions()))
     if isinstance(node, exp.Case):
-        return all(
-            map(
-                whole,
-                filter(None, [*(each.args["true"] for each in node.args["ifs"]), node.args.get("default")]),
-            )
-        )
+        return all(map(whole, outcomes(node)))
     if isinstance(node, exp.Subquery):
         return isinstance(node.this, exp.Select) and isinstance(node.this.selects[0].unalias(), exp.Count)
     return isinstance(node, exp.Column) and _holds_whole(node, select, probe, summed)

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from tools.core.meaning import Meaning
 from tools.sql.advice.tracing import Step, Stored, Trace, is_blank
-from tools.sql.selects import parse
+from tools.sql.selects import outcomes, parse
 
 _SAME_VALUE = (exp.Paren, exp.Round, exp.Nullif, exp.Filter, exp.AnyValue, exp.First, exp.Last, exp.Window)
 _SAME_UNIT = (
@@ -76,11 +76,8 @@ class _Carrier:
                 return self.agreed([each.unalias() for each in node.this.expressions])
             case exp.Coalesce() | exp.Greatest() | exp.Least():
                 return self.agreed([node.this, *node.expressions])
-            case exp.Case():
-                branches = [each.args["true"] for each in node.args["ifs"]]
-                return self.agreed([*branches, node.args.get("default") or exp.Null()])
-            case exp.If():
-                return self.agreed([node.args["true"], node.args.get("false") or exp.Null()])
+            case exp.Case() | exp.If():
+                return self.agreed(outcomes(node))
             case exp.Cast() if node.to.is_type(*exp.DataType.NUMERIC_TYPES):
                 return self._of(node.this)
             case exp.Sum() if self._of(node.this).adds_up and not isinstance(node.parent, exp.Window):

@@ -8,6 +8,7 @@ from functools import partial
 
 import pyarrow as pa
 
+from tools.core.dates import moved
 from tools.core.doubt import Doubt, label_of
 from tools.results.values import cells
 
@@ -15,8 +16,6 @@ _Row = tuple[tuple[str, str], ...]
 _MOST_COLUMNS = 6
 _YEAR_COLUMN = re.compile(r"(?i)year|^yr$|^y$|年")
 _MONTH_COLUMN = re.compile(r"(?i)mon|mth|^m$|^ym$|period|月")
-
-
 # How a period is spelt, and its first day.
 _SPELLINGS: dict[str, Callable[..., date]] = {
     r"(\d{4})-(\d\d)-(\d\d)": date,
@@ -28,9 +27,8 @@ _SPELLINGS: dict[str, Callable[..., date]] = {
 
 def running_period(head: pa.Table, today: date) -> Doubt | None:
     for starts in _series(head):
-        if all(
-            day < date.max and (day + timedelta(1)).day == 1 for day in starts.values()
-        ):  # each month's end
+        are_month_ends = all(day < date.max and (day + timedelta(1)).day == 1 for day in starts.values())
+        if are_month_ends:
             starts = {row: day.replace(day=1) for row, day in starts.items()}
         latest = max(starts.values(), default=today)
         if len(set(starts.values())) > 1 and latest <= today < _end(latest, set(starts.values())):
@@ -89,7 +87,6 @@ def _end(latest: date, starts: set[date]) -> date:
     """The day after the latest period, whose length shows in how all of them start."""
     if all(start.day == 1 for start in starts):
         months = next(n for n in (12, 3, 1) if all((start.month - 1) % n == 0 for start in starts))
-        year, month = divmod(latest.year * 12 + latest.month - 1 + months, 12)
-        return date(year, month + 1, 1) if year <= date.max.year else latest
+        return moved(latest, months, "month")
     is_weekly = len({start.weekday() for start in starts}) == 1 and latest - timedelta(7) in starts
     return latest + timedelta(7) if is_weekly else latest

@@ -45,9 +45,8 @@ class Connections:
             return self._borne_out(own[:_MOST_OF_ONE])
         found = self._borne_out(each for each in candidates if {each.table, each.target} <= {*tables})
         for table in tables[1:]:
-            while (way := _way(candidates, _joined_to(table, found), {*tables})) and way != self._borne_out(
-                way
-            ):
+            joined = _joined_to(table, found)
+            while (way := _way(candidates, joined, {*tables})) and way != self._borne_out(way):
                 candidates = [each for each in candidates if each not in way or self._holds(each)]
             found += way
         apart = [pair for pair in permutations(tables, 2) if pair[1] not in _joined_to(pair[0], found)]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tools.core.config import Config
 from tools.core.context import SourceContext
+from tools.core.files import version_of
 from tools.core.problem import Problem
 from tools.core.rows import Rows
 from tools.sql.duck.quoting import identifier
@@ -73,8 +74,7 @@ class DuckDbFile(DuckRunner):
 
     def _catalogue(self, connection: DuckDBPyConnection) -> _Catalogue:
         """Listing macros takes longer than a look-up, so it is kept until the file or its log changes."""
-        files = [each.stat() for each in (self.path, Path(f"{self.path}.wal")) if each.exists()]
-        stamp = [(each.st_mtime_ns, each.st_size) for each in files]
+        stamp = [version_of(each) for each in (self.path, Path(f"{self.path}.wal")) if each.exists()]
         if self._known.stamp != stamp:
             tables = connection.sql("SELECT database_name, schema_name, table_name FROM duckdb_tables()")
             self._known = _Catalogue(stamp, dict(connection.sql(_DEFINITIONS).fetchall()), tables.fetchall())

@@ -87,13 +87,15 @@ class BigQuery(Runner):
 
             def described(listed: Any) -> Table:
                 context.deadline.check()
-                return self._table(client.get_table(listed.reference, **_patience(context)))
+                return self._table(client.get_table(listed.reference, **_time_limits(context)))
 
             datasets = [self._dataset] if self._dataset else []
             datasets = datasets or [
-                each.dataset_id for each in client.list_datasets(self._project, **_patience(context))
+                each.dataset_id for each in client.list_datasets(self._project, **_time_limits(context))
             ]
-            lists = (client.list_tables(f"{self._project}.{each}", **_patience(context)) for each in datasets)
+            lists = (
+                client.list_tables(f"{self._project}.{each}", **_time_limits(context)) for each in datasets
+            )
             return list(threads.map(described, (listed for each in lists for listed in each)))
 
     def first_rows(self, table: Table, columns: Sequence[str], count: int, context: SourceContext) -> Rows:
@@ -101,7 +103,7 @@ class BigQuery(Runner):
             raise Problem.refused("Reading a view or an outside table is billed.")
         with self._connected(context) as client:
             found = client.list_rows(
-                ".".join([str(self._project), *table.path]), max_results=count, **_patience(context)
+                ".".join([str(self._project), *table.path]), max_results=count, **_time_limits(context)
             )
             return Rows([table_of([tuple(row[name] for name in columns) for row in found], columns)])
 
@@ -115,7 +117,7 @@ class BigQuery(Runner):
         with self._connected(context) as client:
             text, options = self._checked(sql, context, params, cap)
             config = bigquery.QueryJobConfig(job_timeout_ms=server_limit_ms(context), **options)
-            job = client.query(text, config, job_retry=None, **_patience(context))
+            job = client.query(text, config, job_retry=None, **_time_limits(context))
             try:
                 with context.deadline.on_stop(lambda: _cancel(job)):
                     found = job.result(job_retry=None, timeout=server_limit_ms(context) / 1000)
@@ -139,11 +141,11 @@ class BigQuery(Runner):
             "connection_properties": [bigquery.ConnectionProperty("time_zone", context.timezone)],
         }
         config = bigquery.QueryJobConfig(dry_run=True, **options)
-        planned = self._client.query(text, config, job_retry=None, **_patience(context))
+        planned = self._client.query(text, config, job_retry=None, **_time_limits(context))
         if planned.statement_type not in (None, "SELECT"):
             raise refusal(f"BigQuery takes this for {planned.statement_type}")
         if (size := planned.total_bytes_processed or 0) > cap:
-            raise _too_dear(f"The query would read {size:,} bytes; the cap is {cap:,}.")
+            raise _over_the_cap(f"The query would read {size:,} bytes; the cap is {cap:,}.")
         return text, options
 
     def _table(self, found: Any) -> Table:
@@ -191,7 +193,7 @@ class BigQuery(Runner):
         first = next((each for each in error.errors if isinstance(each, dict)), {})
         reason, message = first.get("reason"), first.get("message") or error.message
         if reason == "bytesBilledLimitExceeded":
-            return _too_dear(message)
+            return _over_the_cap(message)
         if reason == "accessDenied":
             return not_granted(message)
         if reason in ("stopped", "timeout"):
@@ -201,7 +203,7 @@ class BigQuery(Runner):
         return Problem.unavailable(f"{self.name} is unavailable: {message}", "Try again later.")
 
 
-def _patience(context: SourceContext) -> dict[str, Any]:
+def _time_limits(context: SourceContext) -> dict[str, Any]:
     """Left alone, the client tries again for ten minutes."""
     seconds = max(context.deadline.left, 0.1)
     return {"timeout": seconds, "retry": bigquery.DEFAULT_RETRY.with_timeout(seconds / 4)}
@@ -211,7 +213,7 @@ def _cancel(job: Any) -> None:
     job.cancel(retry=None, timeout=CANCEL_TIMEOUT_S)
 
 
-def _too_dear(message: str) -> Problem:
+def _over_the_cap(message: str) -> Problem:
     return Problem.refused(
         message,
         "Select fewer columns, or filter on the partitioning column; LIMIT does not help. "

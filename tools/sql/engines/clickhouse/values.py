@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from tools.sql.columns import Column, decimal_type, from_values
+from tools.sql.columns import TextColumn, decimal_type, from_values
 
 FORMAT = "TabSeparatedWithNamesAndTypes"
 
@@ -47,7 +47,7 @@ class Decoder:
             text = cells.cast(pa.string())
         except pa.ArrowInvalid:
             return from_values(cells.to_pylist())
-        return Column("", self._type(kind)).read(text)
+        return TextColumn("", self._type(kind)).read(text)
 
     def _type(self, kind: str) -> pa.DataType | None:
         if re.match(r"U?Int\d", kind):

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pymysql
 from pymysql.constants import FIELD_TYPE, FLAG
 
-from tools.sql.columns import Column, from_values, in_batches
+from tools.sql.columns import TextColumn, from_values, in_batches
 
 _COM_RESET_CONNECTION = 0x1F
 _BINARY_CHARSET = 63
@@ -143,7 +143,7 @@ def _reader(field: Any) -> Callable[[pa.Array], pa.Array]:
         return lambda cells: from_values([cell and int.from_bytes(cell) for cell in cells.to_pylist()])
     if field.type_code not in _TYPES and field.charsetnr == _BINARY_CHARSET:
         return lambda cells: from_values(cells.to_pylist())
-    column = Column(field.name, _TYPES.get(field.type_code, pa.string()))
+    column = TextColumn(field.name, _TYPES.get(field.type_code, pa.string()))
     return lambda cells: column.read(_text(cells))
 
 

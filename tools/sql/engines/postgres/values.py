@@ -7,7 +7,7 @@ from psycopg.pq.abc import PGresult
 from pyarrow import csv
 
 from tools.core.doubt import Doubt
-from tools.sql.columns import Column, decimal_type
+from tools.sql.columns import TextColumn, decimal_type
 
 _NUMERIC, _MONEY, _TIMESTAMPTZ, _PADDED = (
     types[name].oid for name in ("numeric", "money", "timestamptz", "bpchar")
@@ -36,7 +36,7 @@ class Decoder:
         self._oids = [description.ftype(field) for field in fields]
         self._names = [(description.fname(field) or b"").decode() for field in fields]
         self._columns = [
-            Column(name, _type(oid, description.fmod(field), timezone))
+            TextColumn(name, _type(oid, description.fmod(field), timezone))
             for field, name, oid in zip(fields, self._names, self._oids, strict=True)
         ]
         self._kept_as_text: set[str] = set()
@@ -65,9 +65,8 @@ class Decoder:
 
     def _typed(self, arrays: list[pa.Array]) -> pa.Table:
         for index, column in enumerate(self._columns):
-            if (
-                self._oids[index] == _PADDED
-            ):  # PostgreSQL ignores char(n)'s padding, and a join here would not
+            # PostgreSQL ignores char(n)'s padding, and a join here would not.
+            if self._oids[index] == _PADDED:
                 arrays[index] = pc.ascii_rtrim(arrays[index], " ")
             elif arrays[index].type != column.type:
                 if self._oids[index] == _MONEY:

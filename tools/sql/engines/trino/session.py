@@ -17,7 +17,7 @@ from tools.core.config import Config
 from tools.core.extras import needs_extra
 from tools.core.problem import Problem
 from tools.core.rows import Rows
-from tools.sql.columns import Column, decimal_type, from_values, in_batches
+from tools.sql.columns import TextColumn, decimal_type, from_values, in_batches
 from tools.sql.session import Session, not_granted, stopped_by_database, timeout_s
 from tools.sql.settings import DatabaseSettings
 
@@ -119,7 +119,7 @@ class TrinoSession(Session):
                 return self._instants(values)
             name = "varchar"
         typed = decimal_type(*sizes) if name == "decimal" else _TYPES.get(name, pa.string())
-        return Column("", typed).read(pa.array(values, pa.string()))
+        return TextColumn("", typed).read(pa.array(values, pa.string()))
 
     def _instants(self, values: Sequence[str | None]) -> pa.Array:
         with suppress(ValueError, exceptions.TrinoDataError):
