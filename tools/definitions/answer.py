@@ -12,7 +12,7 @@ from tools.core.meaning import Meaning
 from tools.core.problem import Problem
 from tools.core.rows import Rows
 from tools.definitions.compile import ROLES, Compiled
-from tools.definitions.formula import Formula, formula_of, meaning_of, metric_named
+from tools.definitions.formula import Aggregate, Formula, formula_of, meaning_of, metric_named
 from tools.definitions.graph import Graph
 from tools.definitions.model import in_words
 from tools.definitions.prepare import assumptions, days_with_rows, prepared, scopes_of
@@ -71,14 +71,24 @@ class MetricsQuery:
     def _not_to_add(self, column: str, formula: Formula, is_growth: bool) -> Iterator[Doubt]:
         note = f"The rows' {column} cannot be added up or averaged. Call query_metrics at the level wanted."
         doubt = Doubt("not_additive", note, subject=column, columns=(column,), until="summed")
-        overlaps = any(each.scope.cumulation or each.kind == "other" for each in formula.aggregates)
         if not self.question.keys:
             return
-        if is_growth or (not formula.adds_up and formula.tree.find(exp.Div)):
+        is_a_rate = not formula.adds_up and formula.tree.find(exp.Div)
+        if is_growth or is_a_rate or any(each.is_percentile for each in formula.aggregates):
             # An average of periods' rates is a common measure in its own right.
             yield doubt if self.question.by else replace(doubt, until="added")
-        elif overlaps and self.question.grain:
+        elif not all(map(self._adds_over_rows, formula.aggregates)):
             yield replace(doubt, until="added")
+
+    def _adds_over_rows(self, aggregate: Aggregate) -> bool:
+        """A count of distinct customers does over their countries, but not over markets or months."""
+        question, reach = self.question, reach_of(aggregate.scope.fact)
+        if question.grain and aggregate.scope.cumulation:
+            return False
+        if not aggregate.counts_distinct:
+            return aggregate.adds_up
+        fields = [*map(reach.field, question.by), *([aggregate.scope.time_field()] if question.grain else [])]
+        return all(aggregate.argument.sql in reach.keys_to(each.path) for each in fields)
 
     def note_gaps(self, rows: Rows, head: pa.Table) -> None:
         """Sales less refunds is NULL for a group with no refunds, which a sum would leave out."""

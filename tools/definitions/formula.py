@@ -68,6 +68,10 @@ class Aggregate:
         return self.kind in ("sum", "count")
 
     @property
+    def counts_distinct(self) -> bool:
+        return self.call.upper().startswith("COUNT(DISTINCT")
+
+    @property
     def is_percentile(self) -> bool:
         return self.kind in ("continuous", "discrete")
 

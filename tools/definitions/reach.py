@@ -17,6 +17,7 @@ from tools.definitions.dates import is_time_type
 from tools.definitions.graph import Graph, Link, Node
 from tools.definitions.model import Dimension, folded, names_of
 from tools.sql.catalog.names import quoted
+from tools.sql.catalog.references import is_own_key
 from tools.sql.table import Column
 
 METRIC_TIME = "metric_time"
@@ -248,6 +249,17 @@ class Reach:
             lines.append(f"LEFT JOIN {self._aliased(path)} ON {' AND '.join(map(' = '.join, sides))}")
             links.append(path[-1])
         return "\n".join(lines), links
+
+    def keys_to(self, path: Path) -> set[str]:
+        """The SQL of each column whose value settles which row the path leads to."""
+        keys = set()
+        if table := self.fact.table:
+            own = table.primary_key or [each.name for each in table.columns if is_own_key(table, each)]
+            keys = {self.fact.sql(own[0], self.aliases[()])} if len(own) == 1 else set()
+        for length, link in enumerate(path, 1):
+            if len(link.columns) == 1:
+                keys.update(*link.sides(self.aliases[path[: length - 1]], self.aliases[path[:length]]))
+        return keys
 
     def _aliased(self, path: Path) -> str:
         source, alias = self.end(path).source, quoted([self.aliases[path]], self.graph.dialect)

@@ -209,3 +209,27 @@ async def test_a_cached_answer_does_not_outlive_its_definition(defined):
     assert await shop.rows("cost") == [[700]]
     shop.file.write_text("metrics.cost = 'sum(orders.cost)'")
     assert await shop.rows("cost") == [[701]]
+
+
+@pytest.mark.parametrize(
+    ("sql", "asked", "adds_up"),
+    [
+        ("count(DISTINCT orders.customer_id)", {"by": ["market"]}, False),
+        ("count(DISTINCT orders.customer_id)", {"by": ["country"]}, True),
+        ("count(DISTINCT orders.customer_id)", {"by": ["country"], "grain": "month"}, False),
+        ("count(DISTINCT orders.id)", {"by": ["market"], "grain": "month"}, True),
+        ("median(orders.amount)", {"by": ["market"]}, False),
+        ("max(orders.amount)", {"grain": "month"}, False),
+    ],
+)
+async def test_a_sum_of_rows_that_do_not_add_up_is_a_warning(defined, sql, asked, adds_up):
+    shop = defined(f"[metrics.odd]\nsql = '{sql}'")
+    total = await shop.sql(f"SELECT sum(odd) AS whole FROM {(await shop.ask('odd', **asked))['result']}")
+    assert [doubt.kind for doubt in total.warnings] == ([] if adds_up else ["not_additive"])
+
+
+async def test_the_size_of_a_change_in_a_rate_is_still_in_points(defined):
+    shop = defined()
+    handle = (await shop.ask("margin", period="2024-02", compare="previous"))["result"]
+    meaning = (await shop.sql(f"SELECT abs(margin_change) AS size FROM {handle}")).meanings["size"]
+    assert (meaning.format, meaning.role) == ("percent", "change")

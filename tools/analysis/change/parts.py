@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlglot import exp
 
 from tools.analysis.change.measure import PRICE, Kind
-from tools.definitions.formula import Aggregate, Formula, aggregate_of
+from tools.definitions.formula import Formula, aggregate_of
 from tools.definitions.graph import Graph
 
 _QUANTITY = re.compile(
@@ -28,7 +28,7 @@ class Parts:
     @property
     def may_overlap(self) -> bool:
         """A count of distinct values adds up only over slices that share none."""
-        return any(map(_counts_distinct, self.amount.aggregates))
+        return any(each.counts_distinct for each in self.amount.aggregates)
 
 
 def parts_of(graph: Graph, formula: Formula) -> Parts | None:
@@ -58,15 +58,11 @@ def _quantity(term: exp.Expr) -> exp.Expr | None:
     return found[0] if len(found) == 1 < len(columns) else None
 
 
-def _counts_distinct(aggregate: Aggregate) -> bool:
-    return aggregate.call.upper().startswith("COUNT(DISTINCT")
-
-
 class _Reading:
     def __init__(self, formula: Formula) -> None:
         self._aggregates = formula.aggregates
         as_counts = (
-            replace(each, kind="count") if _counts_distinct(each) else each for each in formula.aggregates
+            replace(each, kind="count") if each.counts_distinct else each for each in formula.aggregates
         )
         self._is_linear = replace(formula, aggregates=tuple(as_counts)).is_linear
 

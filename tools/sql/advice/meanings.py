@@ -47,6 +47,11 @@ def _unit(meaning: Meaning) -> Meaning:
     return Meaning(format=meaning.format)
 
 
+def _in_points(unit: Meaning) -> Meaning:
+    """A difference of percentages is no percentage."""
+    return replace(unit, role="change") if unit.format in ("percent", "pct") else unit
+
+
 class _Carrier:
     def __init__(self, trace: Trace, inputs: Inputs) -> None:
         self.trace, self._inputs = trace, inputs
@@ -84,13 +89,15 @@ class _Carrier:
                 return self._of(node.this)
             case exp.Add() | exp.Sub():
                 both = _unit(self.agreed([node.left, node.right]))
-                is_in_points = isinstance(node, exp.Sub) and both.format in ("percent", "pct")
-                return replace(both, role="change") if is_in_points else both
+                return _in_points(both) if isinstance(node, exp.Sub) else both
             case exp.Div() if self._is_a_count(node.right):
                 return _unit(self._of(node.left))
         if isinstance(node, _SAME_VALUE):
             return self._of(node.this)
-        return _unit(self._of(node.this)) if isinstance(node, _SAME_UNIT) else NONE
+        if not isinstance(node, _SAME_UNIT):
+            return NONE
+        own = self._of(node.this)
+        return _in_points(_unit(own)) if own.role == "change" else _unit(own)
 
     def _is_a_count(self, node: exp.Expr) -> bool:
         """Any other divisor may be a scale, or a rate of exchange."""
