@@ -58,6 +58,13 @@ async def test_the_preview_shows_the_least_sure_pairs_first(match):
     assert (reply["rows"][-1], reply["result_count"]) == (["Teapot", None, None], 42)
 
 
+async def test_the_reply_says_when_it_shows_only_some_unmatched_rows(match):
+    ours = ["Kettle", "Teapot", "Ladle", "Whisk", "Sieve", "Grater", "Apron"]
+    reply = await match({"name": ours}, {"name": ["Kettle"]})
+    assert len(reply["rows"]) == 5
+    assert "(a few of 6; for all, query WHERE score IS NULL)" in " ".join(reply["notes"])
+
+
 async def test_chinese_names(tables, match):
     ours = ["格兰仕微波炉 20L", "格兰仕烤箱 32L", "光明酸奶 200g*12", "小米15 Pro 256GB", "光明鲜牛奶 950ml"]
     theirs = [

@@ -163,3 +163,21 @@ async def test_a_report_knows_its_unit_and_period_and_replays_it(service, tmp_pa
     again = await service.call("run_recipe", {"name": saved["report"]})
     for each in (saved, again):
         assert "In December 2026: $1,000" in each["text"].replace("+", "")
+
+
+async def test_periods_of_unlike_length_are_pointed_out_for_a_sum_but_not_for_a_ratio(service):
+    note = "2026-12 has 31 days and 2026-11 has 30: that alone changes a sum by +3.3%."
+    asked = {"metrics": ["units"], "by": ["market"], "compare": "previous"} | DECEMBER
+    stored = await service.call("query_metrics", asked)
+    replies = [
+        await service.call("explain_change", {"source": stored["result"]}),
+        (await explain(service, "units"))[0],
+        (await explain(service, "refund_rate"))[0],
+        (await explain(service, "units", period="2026-12-01..2026-12-30", compare="2026-11"))[0],
+    ]
+    assert [[each for each in reply["notes"] if "days" in each] for reply in replies] == [
+        [note],
+        [note],
+        [],
+        [],
+    ]

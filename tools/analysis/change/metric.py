@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from tools.analysis.change.measure import Amounts, Measure, numeric
 from tools.analysis.change.parts import Parts, parts_of
-from tools.analysis.change.rows import explained, figure_meanings, require_few
+from tools.analysis.change.rows import explained, figure_meanings, on_lengths, require_few
 from tools.core.compact import compact
 from tools.core.meaning import Meaning
 from tools.core.problem import Problem
@@ -70,14 +70,11 @@ class MetricChange:
                 "so those slices do not add up to it.",
                 f"Use by={compact(usable)}." if usable else instead,
             )
-        notes = [
-            *(
-                [f"Not searched, as its slices overlap there: {', '.join(overlapping)}."]
-                if overlapping
-                else []
-            ),
-            *([f"{parts.quantity} is taken for the quantity."] if parts.quantity else []),
-        ]
+        notes = []
+        if overlapping:
+            notes.append(f"Not searched, as its slices overlap there: {', '.join(overlapping)}.")
+        if parts.quantity:
+            notes.append(f"{parts.quantity} is taken for the quantity.")
         question = replace(question, by=[each for each in by if each not in overlapping])
         query = MetricsQuery(question, formulas, {}, prepared(probe, graph, formulas, question))
         return cls(parts, meaning_of(metric, formula), query, notes)
@@ -99,7 +96,7 @@ class MetricChange:
         rows.doubts += [
             replace(each, columns=None, row=()) for each in (*doubts, *source.doubts) if not each.until
         ]
-        rows.notes += [*self.notes, *source.notes]
+        rows.notes += [*on_lengths(measure, rows.period_before, rows.period), *self.notes, *source.notes]
         rows.gap, rows.shortfall = source.gap, source.shortfall
         return rows
 

@@ -15,6 +15,7 @@ from tools.analysis.change.words import NULL, REST, Slice, slice_words, value_wo
 from tools.core.doubt import Doubt
 from tools.core.meaning import Meaning
 from tools.core.names import distinct
+from tools.core.period import Period
 from tools.core.problem import Problem
 from tools.core.rows import Rows
 from tools.results.values import plain
@@ -100,6 +101,17 @@ def explained(
 def require_few(by: Sequence[str]) -> None:
     if len(by) > MOST_DIMENSIONS:
         raise Problem.refused(f"by has {len(by)} dimensions.", f"Give at most {MOST_DIMENSIONS}.")
+
+
+def on_lengths(measure: Measure, before: Period | None, now: Period | None) -> list[str]:
+    """A longer period holds more of any sum, though no day of it was better."""
+    if measure.kind == "ratio" or not (before and now):
+        return []
+    then, days = ((each.end - each.start).days + 1 for each in (before, now))
+    note = (
+        f"{now} has {days} days and {before} has {then}: that alone changes a sum by {days / then - 1:+.1%}."
+    )
+    return [note] if days != then else []
 
 
 def figure_meanings(measure: Measure, before: Meaning, after: Meaning) -> dict[str, Meaning]:

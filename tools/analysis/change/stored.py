@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from tools.analysis.change.additive import faults
 from tools.analysis.change.measure import PRICE, Amounts, Kind, Measure, numeric
-from tools.analysis.change.rows import MOST_DIMENSIONS, Check, explained, figure_meanings
+from tools.analysis.change.rows import MOST_DIMENSIONS, Check, explained, figure_meanings, on_lengths
 from tools.analysis.columns import column_named, read_column, text_columns
 from tools.analysis.inherit import added_up
 from tools.core.doubt import Doubt
@@ -58,7 +58,7 @@ def explain_result(
 
     measure = _measure(result, then, now)
     rows, names = explained(measure, by, lambda name: read_column(result, name), check)
-    rows.notes += notes
+    rows.notes += [*on_lengths(measure, result.origin.period_before, result.origin.period), *notes]
     rows.doubts += [*added_up(result, [*by, *figures], summed), *doubts]
     known = result.origin.meanings
     rows.meanings = {names[name]: known[name] for name in by if name in known}

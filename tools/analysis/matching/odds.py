@@ -15,7 +15,13 @@ _ROUNDS = 30
 
 
 def log_odds(one: Name, other: Name, likeness: float, rarity: Mapping[str, float]) -> float:
-    """The same whichever name is first. `rarity` is by word. docs/analysis.md says how it was fitted."""
+    """The same whichever name is first. `rarity` is by word.
+
+    The weights began as a logistic regression, with an L2 penalty, of each shortlisted pair's label on
+    these terms. Its chances were taken one to one, and each catalogue had an intercept of its own, for
+    which `chances` stands in. They were then rounded and adjusted by hand. docs/analysis.md names the
+    catalogues; `python -m benchmarks.matching quality` measures a change.
+    """
     lacked = _lacked(one, other)
     shares, shared_code, own_codes = [], 0.0, 0
     for name, words in zip((one, other), lacked, strict=True):

@@ -55,9 +55,10 @@ def matched(
     }
     least_sure = np.argsort(score, kind="stable")[: min(count, _PAIRS_SHOWN)]
     rows.preview = table.take(np.append(least_sure, unmatched[:_UNMATCHED_SHOWN]))
-    rows.notes.append(
-        "Shown: the least sure pairs, then unmatched rows. score is the chance that a pair is right."
-    )
+    shown = "Shown: the least sure pairs, then unmatched rows"
+    if len(unmatched) > _UNMATCHED_SHOWN:
+        shown += f" (a few of {len(unmatched):,}; for all, query WHERE score IS NULL)"
+    rows.notes.append(f"{shown}. score is the chance that a pair is right.")
     if table.num_columns > _COLUMNS_SHOWN:
         rows.preview = rows.preview.select([f"left_{left_column}", f"right_{right_column}", "score"])
         rows.notes.append("The stored rows have every column of both, as left_* and right_*.")
