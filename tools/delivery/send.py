@@ -13,8 +13,7 @@ from tools.delivery.approval import Request, ask
 from tools.delivery.channel import Attempt, Channel, Parcel
 from tools.delivery.kinds import open_channel
 from tools.delivery.ledger import Ledger, Send
-from tools.delivery.wording import WORDS, one_line, summary
-from tools.publish.lines import plain_lines
+from tools.delivery.wording import WORDS, content_of, summary
 from tools.publish.saved import open_report
 from tools.runtime.call import Call
 
@@ -71,7 +70,7 @@ async def deliver(call: Call, report: str, channel_name: str, flags: Flags) -> R
             facts=lines,
             sources=saved.sources,
             question=WORDS[saved.report.language]["ask"].format(channel.name),
-            content="\n".join(map(one_line, plain_lines(saved.report))),
+            content=content_of(saved),
         )
         if flags.may_wait:
             if unapproved := await ask(call, request):

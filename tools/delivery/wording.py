@@ -4,6 +4,7 @@ import re
 
 from tools.delivery.channel import Channel, Parcel
 from tools.publish import outline
+from tools.publish.lines import plain_lines
 from tools.publish.saved import SavedReport
 
 # Line breaks, terminal escapes, and the marks that reverse the order of what follows them.
@@ -39,6 +40,11 @@ WORDS = {
 
 def one_line(text: str) -> str:
     return _CONTROLS.sub(" ", text).strip()
+
+
+def content_of(saved: SavedReport) -> str:
+    """Its text, for where a question has room to show it."""
+    return "\n".join(map(one_line, plain_lines(saved.report)))
 
 
 def summary(

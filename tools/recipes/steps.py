@@ -65,9 +65,7 @@ async def run_steps(
             f"These steps read each other: {', '.join(cycle.args[1][1:])}.",
             "Give `source` to a step that should read a database's table of that name.",
         ) from None
-    for step in recipe.steps:  # so that a mistake is found before any source is called
-        with_params(step, tools[step.name], step.arguments, values)
-        _refuse_masked(call, step)
+    require_runnable(call, recipe, values)
 
     caller: Caller = replace(call.caller, thread=thread, fresh=True, progress=None)
     outcome = Outcome(dict.fromkeys(owners))
@@ -153,6 +151,13 @@ async def run_steps(
     return outcome
 
 
+def require_runnable(call: Call, recipe: Recipe, values: Mapping[str, Value]) -> None:
+    """Finds the mistakes that show before any source is called."""
+    for step in recipe.steps:
+        with_params(step, tool_of(step, call.tools), step.arguments, values)
+        _refuse_masked(call, step)
+
+
 def _refuse_masked(call: Call, step: Step) -> None:
     """Sent as it stands, `***` would ask for something else, and might well get an answer."""
     configured = call.config.sources.get(str(step.arguments.get("source")), {})
@@ -180,10 +185,8 @@ def _find_tables(
         if place is not None and place < len(handles):
             # The first is kept beside the latest, as a page may change back.
             known = [present[place] or "", *landmarks.get(key, "").split()[-1:]]
-            outcome.handles[name], outcome.seen.landmarks[key] = (
-                handles[place],
-                " ".join(dict.fromkeys(known)),
-            )
+            outcome.handles[name] = handles[place]
+            outcome.seen.landmarks[key] = " ".join(dict.fromkeys(known))
         else:
             outcome.seen.landmarks |= {key: landmarks[key]} if key in landmarks else {}
             outcome.notes.append(

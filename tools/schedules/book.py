@@ -133,9 +133,14 @@ class Entry:
 
     def belongs_to(self, config: Config) -> bool:
         """Replicas may each mount the config elsewhere, but they share their users' reports."""
-        user, is_of_a_team = self.schedule.user, config.users or "oidc" in config.http
-        is_replica = bool(user and is_of_a_team and user_reports(config, user).is_dir())
-        return is_replica or self.schedule.config == config.path.resolve()
+        schedule = self.schedule
+        if schedule.config == config.path.resolve():
+            return True
+        if not (schedule.user and (config.users or "oidc" in config.http)):
+            return False
+        reports = user_reports(config, schedule.user)
+        # Another team's config on this machine may have a user of the same name.
+        return (reports / schedule.report).is_dir() or (reports.is_dir() and not schedule.config.exists())
 
     def next_due(self, runs: Runs, zone: str) -> datetime | None:
         """In the past if it is waiting to run."""

@@ -9,18 +9,20 @@ from anyio.to_thread import run_sync
 
 from tools.core.caller import Reply
 from tools.core.compact import clipped
+from tools.core.dates import today_in
 from tools.core.names import suggest
 from tools.core.problem import Problem
 from tools.delivery.approval import Request, ask
 from tools.delivery.kinds import open_channel
 from tools.delivery.wording import WORDS as SEND_WORDS
-from tools.delivery.wording import one_line, summary
-from tools.publish.lines import plain_lines
+from tools.delivery.wording import content_of, one_line, summary
 from tools.publish.saved import RECIPE, open_report
 from tools.recipes.arguments import asked_by
 from tools.recipes.fixed_dates import FixedDate, fixed_dates
 from tools.recipes.of_report import recipe_of
+from tools.recipes.params import values_for
 from tools.recipes.recipe import Recipe
+from tools.recipes.steps import require_runnable
 from tools.recipes.writing import as_toml
 from tools.runtime.call import Call
 from tools.schedules.book import Entry, Schedule, digest, folder_for, read_entry, remove
@@ -41,6 +43,7 @@ async def start(call: Call, report: str, cron: str, channel_name: str, only_if: 
     config, user = call.config, call.caller.user
     saved = await run_sync(open_report, call.workspace.report_folders, report, call.caller.sources)
     recipe = await run_sync(recipe_of, call, saved.id, only_if)
+    require_runnable(call, recipe, values_for(recipe.params, {}, today_in(config.timezone)))
     parcel = await run_sync(channel.pack, saved)
     text, fixed = as_toml(recipe), fixed_dates(recipe)
     schedule = Schedule(
@@ -75,7 +78,7 @@ async def start(call: Call, report: str, cron: str, channel_name: str, only_if: 
         ],
         sources=saved.sources,
         question=words["ask"].format(channel.name),
-        content="\n".join(map(one_line, plain_lines(saved.report))),
+        content=content_of(saved),
     )
     reply: Reply = {"report": saved.id, "channel": channel.name, "when": _when(schedule, config.timezone)}
     if fixed:

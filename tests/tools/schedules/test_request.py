@@ -118,3 +118,10 @@ async def test_a_channel_that_takes_no_notices_is_not_promised_them(planner):
     await planner.orders()
     await planner.schedule()
     assert "no message says so" in planner.questions[0]
+
+
+async def test_a_recipe_that_could_never_run_is_refused_before_anyone_is_asked(planner):
+    prices = await planner.handle("http_api", url="prices?api_key=made-up-0123456789")
+    planner.saved = (await planner.save("Peru pays {{@p.price[nation=PERU]}}.", p=prices))["report"]
+    reply = await planner.schedule()
+    assert ("*** for api_key" in reply["error"]["message"], planner.questions) == (True, [])

@@ -271,3 +271,17 @@ async def test_a_users_damaged_schedule_is_told_of_on_their_own_channel(planner)
     planner.entries()[0].path.write_text("cron = ")
     await planner.tick()
     assert (len(planner.got("own")), planner.got("me")) == (1, [])
+
+
+@pytest.mark.parametrize(("reports", "sent"), [("reports", 1), ("staging", 0)])
+async def test_a_replica_makes_a_users_run_but_another_team_does_not(planner, reports, sent):
+    planner.edit_config("[limits]", '[users.Ann]\ntoken = "t"\n[limits]')
+    planner.user = "Ann"
+    await planner.orders()
+    await planner.schedule()
+    planner.let_years_pass()
+    planner.service.path = planner.folder / "other.toml"
+    planner.service.path.write_text(f'reports = "{reports}"\n{planner.config.read_text()}')
+    await planner.orders()
+    await planner.tick()
+    assert len(planner.got("team")) == sent
