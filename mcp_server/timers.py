@@ -103,9 +103,8 @@ class Launchd(Timer):
         _run(["launchctl", "bootstrap", self._domain, str(self._path)])
 
     def remove(self) -> bool:
-        _run(
-            ["launchctl", "bootout", f"{self._domain}/{self.name}"], check=False
-        )  # fails if it is not loaded
+        # This fails if it is not loaded.
+        _run(["launchctl", "bootout", f"{self._domain}/{self.name}"], check=False)
         was_there = self._path.exists()
         self._path.unlink(missing_ok=True)
         return was_there

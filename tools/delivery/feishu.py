@@ -186,9 +186,8 @@ class FeishuChannel(HttpChannel):
     async def _imported(self, parcel: Parcel, attempt: Attempt) -> str:
         ends = time.monotonic() + self.settings.timeout_s
         while True:
-            result = (await self._api("GET", f"drive/v1/import_tasks/{attempt.done['ticket']}")).get(
-                "result", {}
-            )
+            task = await self._api("GET", f"drive/v1/import_tasks/{attempt.done['ticket']}")
+            result = task.get("result", {})
             status = result.get("job_status")
             if status == 0 and result.get("url"):
                 if result.get("extra"):  # Feishu drops what is past its limits, and calls that a success

@@ -108,10 +108,8 @@ class SlackChannel(HookChannel):
         return str(place.get("file_id"))
 
     async def _api(self, method: str, **form: str) -> Json:
-        url, headers = (
-            f"{self.settings.api.rstrip('/')}/api/{method}",
-            {"Authorization": f"Bearer {self.settings.token}"},
-        )
+        url = f"{self.settings.api.rstrip('/')}/api/{method}"
+        headers = {"Authorization": f"Bearer {self.settings.token}"}
         reply = await self.request("POST", url, headers=headers, data=form)
         if (said := json_object(reply)).get("ok") is not True:
             hint = f"Check channels.{self.name}.token, which needs the scope files:write."

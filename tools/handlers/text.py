@@ -10,7 +10,7 @@ from tools.core.caller import Reply
 from tools.core.context import SourceContext
 from tools.core.problem import Problem
 from tools.core.rows import Rows
-from tools.results.result import HANDLE, Result
+from tools.results.result import Result
 from tools.runtime.call import Call
 from tools.runtime.tool import Handle, tool, with_any_source
 from tools.sources.text.source import TextSource
@@ -39,7 +39,7 @@ async def search_text(
     from tools.text.search import search
 
     parsed = parse(query)
-    result = _stored(call, source)
+    result = call.result_named(source)
     if result is None:
         text = call.source(source, TextSource)
         return await call.gather(text, lambda context: text.search(parsed, column, limit, context))
@@ -78,7 +78,7 @@ async def find_themes(
 
         return await find(corpus, parsed, count, embedder, context)
 
-    result = _stored(call, source)
+    result = call.result_named(source)
     if result is None:
         text = call.source(source, TextSource)
 
@@ -91,12 +91,6 @@ async def find_themes(
         return await themed(await _corpus(result, column, context), _embedder(call, result), context)
 
     return await call.gather(None, of_result, parents=[result])
-
-
-def _stored(call: Call, name: str | None) -> Result | None:
-    if name and HANDLE.fullmatch(name) and name not in call.source_names():
-        return call.store.get(name)
-    return None
 
 
 async def _corpus(result: Result, column: str | None, context: SourceContext) -> Corpus:

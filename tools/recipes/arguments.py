@@ -10,8 +10,7 @@ from tools.core.problem import Problem
 from tools.recipes.binding import in_json, in_text, names_in, spliced
 from tools.recipes.params import Value
 from tools.recipes.recipe import Recipe, Step
-from tools.report.grammar.references import PARAM
-from tools.runtime.tool import Role, Tool
+from tools.runtime.tool import PARAM, Role, Tool
 from tools.sql.duck.stored import tokens_of
 from tools.sql.guard.table_names import table_tokens, tables_in
 

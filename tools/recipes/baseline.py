@@ -16,12 +16,12 @@ from tools.recipes.params import Param, Value, as_text
 from tools.recipes.recipe import Baseline, Recipe, Step
 from tools.report.check.claims.contradictions import OF_WORDS
 from tools.report.gathered import BLANK
-from tools.report.grammar.references import PARAM
 from tools.report.model import Table, plain, walk
 from tools.report.resolve import Resolved
 from tools.results.result import Result
 from tools.results.values import type_name
 from tools.runtime.call import Call
+from tools.runtime.tool import PARAM
 
 _DATE = re.compile(r"\b(?:19|20)\d\d-(?:0[1-9]|1[0-2])(?:-[0-3]\d(?:[ T][\d:]+)?)?\b")
 _PARAMETER = re.compile(rf"{PARAM.pattern}|:(\w+)")

@@ -9,10 +9,9 @@ from urllib.parse import quote
 from tools.core.dates import today_in
 from tools.core.problem import Problem
 from tools.recipes.params import Param, Value, as_text, is_a_name, values_for
-from tools.report.grammar.references import PARAM
 from tools.runtime.call import Call
 from tools.runtime.spans import signs_of
-from tools.runtime.tool import json_object
+from tools.runtime.tool import PARAM, json_object
 from tools.sql.guard.params import places_of
 from tools.sql.guard.tokens import Lexicon, code_tokens
 

@@ -74,9 +74,8 @@ def notice(recipe: Recipe, resolved: Resolved, other_params: Mapping[str, Any]) 
         text += words.first_changes.format(shown=most, total=len(changes))
     emptied = [change.label for change in changes if change.old and not change.new]
     news = [words.emptied.format(words.comma.join(emptied[:CHANGES_LISTED]))] if emptied else []
-    return Replay(notice=text.strip(), changes=changes[:most], news=news, written=recipe.written), len(
-        changes
-    )
+    replay = Replay(notice=text.strip(), changes=changes[:most], news=news, written=recipe.written)
+    return replay, len(changes)
 
 
 def _is_reprinted(then: str, now: str) -> bool:

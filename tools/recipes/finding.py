@@ -16,38 +16,17 @@ from tools.text.terms import find_terms
 _LONGEST_SEARCH = 200
 _LONGEST_PERIOD = 12  # in pieces
 _PIECE = re.compile(r"[a-z]+|\d+|\S")
-_SAY_NOTHING = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "of",
-        "on",
-        "in",
-        "for",
-        "from",
-        "and",
-        "or",
-        "to",
-        "about",
-        "our",
-        "we",
-        "s",
-        "report",
-        "reports",
-    ]
-)
-_SAYS_NOTHING = re.compile("报告|报表|关于|的")
+_FILLER = "a an the of on in for from and or to about our we s report reports"
+_CHINESE_FILLER = re.compile("报告|报表|关于|的")
 
 
 class Words:
     """English ones count in any of their forms, and Chinese ones wherever they are written."""
 
     def __init__(self, words: str) -> None:
-        text = _SAYS_NOTHING.sub(" ", _folded(words[:_LONGEST_SEARCH]))
-        starts = (
-            _start_of_forms(text[start:end], stem) for start, end, stem in find_terms(text, _SAY_NOTHING)
-        )
+        text = _CHINESE_FILLER.sub(" ", _folded(words[:_LONGEST_SEARCH]))
+        terms = find_terms(text, frozenset(_FILLER.split()))
+        starts = (_start_of_forms(text[start:end], stem) for start, end, stem in terms)
         self._patterns = {start: _pattern(start) for start in starts}
         self.count = len(self._patterns)
 

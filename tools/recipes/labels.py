@@ -10,8 +10,9 @@ from tools.recipes.left_behind import as_a_name
 from tools.report.check.language.periods import Period as Named
 from tools.report.check.language.periods import find_periods
 from tools.report.fill.periods import periods_of
-from tools.report.grammar.references import PARAM, find_references, results_named
+from tools.report.grammar.references import find_references, results_named
 from tools.results.result import Result
+from tools.runtime.tool import PARAM
 
 _SENTENCE = re.compile(r"(?:[^\n.。!！?？]|\.(?=\S))+")
 _LABEL = re.compile(r"""\b(?:title|label)\s*=\s*("[^"]*"|'[^']*')""")

@@ -107,14 +107,13 @@ def _results(earlier: Earlier, room: int) -> Iterator[Reply]:
 
 def _described(result: Result, entry: Evidence) -> Reply:
     origin = result.origin
+    warnings = [each for each in (origin.gap, *(doubt.note for doubt in origin.warnings)) if each]
     described = {
         "source": entry.source,
         "columns": result.schema.names[:_MOST_COLUMNS],
         "period": origin.period and str(origin.period),
         "query": clipped(entry.query, 500),
         "time": entry.time.isoformat(timespec="minutes"),
-        "warnings": [clipped(each, 200) for each in (origin.gap, *(d.note for d in origin.warnings)) if each][
-            :4
-        ],
+        "warnings": [clipped(each, 200) for each in warnings[:4]],
     }
     return {key: value for key, value in described.items() if value}

@@ -53,20 +53,17 @@ def about_params(recipe: Recipe, values: Mapping[str, str]) -> tuple[Reply, list
         for name, each in recipe.params.items()
         if each.is_relative and name in values
     ]
-    notes = [f"Relative dates move with today. In this report: {', '.join(moving[:_MOST_DATES])}."] * bool(
-        moving
-    )
+    notes = []
+    if moving:
+        notes.append(f"Relative dates move with today. In this report: {', '.join(moving[:_MOST_DATES])}.")
     if period := period_of(recipe, typed_values(recipe.params, values)):
         other = period.moved(-period.length[0], period.length[1])
         notes.append(
             f'run_recipe takes any of params; one period, such as {{"period":"{other}"}}, moves all dates.'
         )
     readings = {step.name for step in recipe.steps if step.tool == READ_REPORT}
-    if fixed := list(
-        dict.fromkeys(
-            each.text for each in fixed_dates(recipe) if each.place == "step" and each.name not in readings
-        )
-    ):
+    in_queries = (each for each in fixed_dates(recipe) if each.place == "step" and each.name not in readings)
+    if fixed := list(dict.fromkeys(each.text for each in in_queries)):
         notes.append(
             f"Its queries hold fixed dates ({', '.join(fixed[:_MOST_DATES])}), so a rerun stays on them. "
             "To roll it forward, query with params and revise."

@@ -25,7 +25,8 @@ _PHRASES = [
 
 def with_followers(recipe: Recipe, given: Mapping[str, Any], today: date) -> dict[str, Any]:
     """`period` moves every date, even where no parameter has that name. What is given is never moved."""
-    periods = {PERIOD} - recipe.params.keys()
+    old, own = period_of(recipe, _defaults(recipe, today)), recipe.params.get(PERIOD)
+    periods = {PERIOD} if not own or own.is_time else set()
     periods |= {name for name, param in recipe.params.items() if param.kind == "period"}
     given = {name: _with_its_year(each, today) if name in periods else each for name, each in given.items()}
     for name, param in recipe.params.items():
@@ -34,7 +35,6 @@ def with_followers(recipe: Recipe, given: Mapping[str, Any], today: date) -> dic
     for name, param in recipe.params.items():
         if param.same_as in given:
             given.setdefault(name, given[param.same_as])
-    old, own = period_of(recipe, _defaults(recipe, today)), recipe.params.get(PERIOD)
     if own and own.kind == "period":
         asked = given.get(PERIOD) or _marked_by(recipe, given, old, today)
     elif PERIOD in given and (not own or (own.is_time and not read_date(str(given[PERIOD]), today))):
@@ -115,10 +115,10 @@ def _defaults(recipe: Recipe, today: date) -> dict[str, Value]:
 
 def _marked_by(recipe: Recipe, given: Mapping[str, Any], old: Period | None, today: date) -> Period | None:
     """The period that is meant, where both ends of the old one are given anew."""
-    defaults = _defaults(recipe, today)
-    days = {defaults[name]: read_date(str(given[name]), today) for name in given.keys() & defaults.keys()}
     if not old:
         return None
+    defaults = _defaults(recipe, today)
+    days = {defaults[name]: read_date(str(given[name]), today) for name in given.keys() & defaults.keys()}
     start, after = days.get(old.start), days.get(old.end + _DAY)
     end = days.get(old.end) or (after and after - _DAY)
     return Period(start, end) if start and end and start <= end else None

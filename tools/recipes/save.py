@@ -86,8 +86,8 @@ def _save(
         changes = notice(recipe, resolved, {})[0].changes
         news = point_out(resolved.report, recipe, plan.values)
         resolved.report.replay = replay.model_copy(update={"changes": changes, "news": news})
-    saved = revised.saved if revised else None
-    lineage = {"revises": saved.id, "original": saved.original, "family": saved.family} if saved else {}
+    old = revised.saved if revised else None
+    lineage = {"revises": old.id, "original": old.original, "family": old.family} if old else {}
     saved = write(call, resolved, text, gathered, recipe, plan.values, lineage)
     reply = reply_for(saved, resolved, call.config.limits.reply_bytes)
     missing = {each.source for each in resolved.report.banner.missing}

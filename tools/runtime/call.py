@@ -20,7 +20,7 @@ from tools.core.names import suggest
 from tools.core.period import read_period
 from tools.core.problem import Problem
 from tools.core.rows import Rows
-from tools.results.result import Origin, Result
+from tools.results.result import HANDLE, Origin, Result
 from tools.results.thread import Entry, Thread
 from tools.runtime.spans import marked_out, period_compared
 from tools.runtime.tool import Role, Tool
@@ -116,6 +116,12 @@ class Call:
                 f"{self.tool} does not work on {name}.", f"Use {tools}; SQL can then read the result."
             )
         return source
+
+    def result_named(self, source: str | None) -> Result | None:
+        """The stored result, where an argument may be a handle or a source. A source's name wins."""
+        if source and HANDLE.fullmatch(source) and source not in self.source_names():
+            return self.store.get(source)
+        return None
 
     def sources_of(self, kind: type[S]) -> list[S]:
         """This caller's sources of a kind that serve this tool, without any that lacks its secret."""

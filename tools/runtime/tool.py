@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -14,6 +15,9 @@ from tools.core.problem import Problem
 
 Handler = Callable[..., Awaitable[Reply]]
 ArgumentType = Literal["string", "integer", "array"]
+
+PARAM = re.compile(r"\{\{\s*param\s+(\w+)\s*\}\}")
+"""Where a parameter's value goes: in an argument, or in a report's text."""
 
 
 class Role(Enum):

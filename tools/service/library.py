@@ -48,7 +48,8 @@ def exported(call: Call, report: str, format_name: str) -> Path:
     from tools.publish.folder import export
     from tools.publish.saved import open_report
 
-    return export(open_report(call.workspace.report_folders, report).branded(call.config), format_name)
+    saved = open_report(call.workspace.report_folders, report, call.caller.sources)
+    return export(saved.branded(call.config), format_name)
 
 
 def handles(call: Call, most: int) -> list[str]:

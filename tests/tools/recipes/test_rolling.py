@@ -77,6 +77,7 @@ def run_for(params, given):
         ({"period": "last month"}, "2026-10", "2026-10-01"),
         ({"day": "yesterday"}, "2026-10-07", "2026-10-07"),
         (LAST_MONTH, "October", "2026-10-01 2026-10-31"),
+        ({"period": "last month"}, "October", "2026-10-01"),
         (LAST_MONTH, "jan", "2027-01-01 2027-01-31"),
         (LAST_MONTH, "第三季度", "2026-07-01 2026-09-30"),
         ({"period": PERIOD}, "10月", "2026-10"),
