@@ -10,7 +10,8 @@ from tools.delivery.channel import Attempt
 from tools.delivery.plain import cut_line, defused
 from tools.delivery.posting import as_json
 from tools.publish import outline
-from tools.publish.lines import block_lines, closing_lines, run_text
+from tools.publish.lines import block_lines, closing_lines
+from tools.publish.outline import run_text
 from tools.publish.saved import SavedReport
 from tools.report.model import Align, Block, Chart, Heading, Report, Table, Tile, Tiles
 

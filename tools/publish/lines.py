@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import assert_never
 
 from tools.publish import outline
+from tools.publish.outline import run_text
 from tools.report import model
-from tools.report.model import Block, Report, Run
+from tools.report.model import Block, Report
 
 
 def plain_lines(report: Report) -> list[str]:
@@ -66,7 +67,3 @@ def block_lines(report: Report, block: Block) -> Iterator[str]:
                 yield from block_lines(report, inner)
         case _:
             assert_never(block)
-
-
-def run_text(report: Report, runs: list[Run]) -> str:
-    return "".join(outline.shown(report, run) for run in runs)

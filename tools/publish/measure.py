@@ -5,12 +5,11 @@ The reader's fonts are unknown, so every estimate errs on the wide side.
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
 from tools.publish import outline
-from tools.report.model import Report, Run, Table
+from tools.report.model import Report, Table
 
 # A line may end after a space, or between Chinese characters unless punctuation binds them.
 _WORD = re.compile(
@@ -20,6 +19,7 @@ _WORD = re.compile(
 _SEAM = re.compile(r"(?<=[ -~])[\u2e80-\uffef]|(?<=[\u2e80-\uffef])[ -~]")
 _SEAM_EMS = 0.3
 _BOLD = 1.08
+_SHORT, _LONGEST_NAME = 13, 24  # ems
 
 
 @cache
@@ -62,10 +62,6 @@ def line_ends(text: str, width: float, *, fixed_pitch: bool = False) -> list[int
     return [*ends, len(text)]
 
 
-def bold(runs: Sequence[Run]) -> list[Run]:
-    return [run.model_copy(update={"bold": True}) for run in runs]
-
-
 class Grid(NamedTuple):
     table: Table
     size: float
@@ -80,21 +76,22 @@ def fit_table(
     return [Grid(part, *_column_widths(report, part, width, sizes, padding)) for part in parts]
 
 
-def _column_needs(report: Report, table: Table) -> list[tuple[float, float]]:
-    """For each column, the ems that keep its words whole and those that keep its cells on a line."""
+def _column_needs(report: Report, table: Table) -> list[tuple[float, float, float]]:
+    """For each column, the ems that keep its words whole, its cells on a line, and its header too."""
     needs = []
     for column in zip(table.header, *table.rows, strict=True):
-        texts = ["".join(outline.shown(report, run) for run in cell) for cell in column]
+        texts = [outline.run_text(report, cell) for cell in column]
         whole = max(map(ems, texts))
         word = max(map(longest_word, texts))
         least = max(min(word, 14), min(whole, 4), min(whole / 6, 10), 1)
-        needs.append((least * _BOLD, max(least, min(whole, 45)) * _BOLD))
+        cells = max(map(ems, texts[1:]), default=0)
+        needs.append((least * _BOLD, min(cells, 45) * _BOLD, max(least, min(whole, 45)) * _BOLD))
     return needs
 
 
 def _column_groups(report: Report, table: Table, width: float, size: float, padding: float) -> list[Table]:
     """A table too wide for its page becomes several, each led by its first column."""
-    needs = [least * size + padding for least, _ in _column_needs(report, table)]
+    needs = [least * size + padding for least, *_ in _column_needs(report, table)]
 
     def within(room: float) -> list[list[int]]:
         groups = [[0]]
@@ -123,13 +120,15 @@ def _column_widths(
     report: Report, table: Table, width: float, sizes: tuple[float, ...], padding: float
 ) -> tuple[float, list[float]]:
     """The largest font size at which no word is broken, and column widths that fill `width`."""
-    least, most = zip(*_column_needs(report, table), strict=True)
+    least, cells, most = zip(*_column_needs(report, table), strict=True)
     room = max(width - padding * len(least), 1)
     size = next((size for size in sizes if sum(least) * size <= room), sizes[-1])
-    # Short columns are spared a second line before long ones get anything.
-    roomier = tuple(high if high <= 13 else low for low, high in zip(least, most, strict=True))
-    if sum(roomier) * size <= room * 0.8:
-        least = roomier
+    # Short cells are spared a second line first, then names, then short headers. Prose gets what is left.
+    share = 0.8 if max(cells) > _LONGEST_NAME else 1
+    for needs, longest in ((cells, _SHORT), (cells, _LONGEST_NAME), (most, _SHORT)):
+        roomier = tuple(max(low, need * (need <= longest)) for low, need in zip(least, needs, strict=True))
+        if sum(roomier) * size <= room * share:
+            least = roomier
     spare, wanted = room / size - sum(least), sum(most) - sum(least)
     share = min(max(spare, 0) / wanted, 1) if wanted else 0
     shares = [low + (high - low) * share for low, high in zip(least, most, strict=True)]

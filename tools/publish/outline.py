@@ -1,5 +1,7 @@
 """What every format shows in the same words and order: the banner, the text, what changed, the sources."""
 
+import re
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from tools.publish.saved import SavedReport
@@ -14,12 +16,15 @@ from tools.report.model import (
     Run,
     Table,
     Text,
+    Tile,
     mark_of,
     walk,
 )
 
 SIGNS = {"missing": "🔴 ", "warning": "🟠 ", "neutral": ""}
 """A banner line's tone, where text has no colour."""
+_CLAUSE_END = re.compile(r"[.,:;](?:\s|$)|\s[-–—]\s|[(\n。，：；（]")
+_LONGEST_NAME = 48  # bytes, so 16 Chinese characters
 
 
 def charts(report: Report) -> list[Chart]:
@@ -76,23 +81,39 @@ def caption(report: Report, block: Table | Chart) -> str:
 
 
 def source_of(report: Report, evidence: int) -> str:
-    source = next(entry.source for entry in report.evidence if entry.number == evidence)
-    return f"{labelled(report, report.words.source, source)} [{evidence}]"
+    named = report.words.comma.join(short_names(report, [evidence]).values())
+    return f"{labelled(report, report.words.source, named)} [{evidence}]"
 
 
-def sources_behind(report: Report, evidence: Evidence) -> dict[str, str]:
+def behind(report: Report, numbers: Iterable[int]) -> list[Evidence]:
+    """These entries, then those that they were computed from."""
+    entries = {entry.number: entry for entry in report.evidence}
+    found = list(dict.fromkeys(numbers))
+    for number in found:
+        found += [parent for parent in entries[number].parents if parent not in found]
+    return [entries[number] for number in found]
+
+
+def sources_behind(report: Report, numbers: Iterable[int]) -> dict[str, str]:
     """Each one's name and description, followed through joins."""
-    behind = {evidence.number: evidence}
-    for entry in (queue := [evidence]):
-        parents = {n: report.evidence[n - 1] for n in entry.parents if n not in behind}
-        behind |= parents
-        queue += parents.values()
-    return {each.source: report.descriptions.get(each.source, "") for each in queue if not each.parents}
+    read = (entry.source for entry in behind(report, numbers) if not entry.parents)
+    return {source: report.descriptions.get(source, "") for source in read}
+
+
+def short_names(report: Report, numbers: Iterable[int]) -> dict[str, str]:
+    """What a caption calls each source: its description's first clause, if that is short and no other's."""
+    clauses = {name: _CLAUSE_END.split(text)[0].strip() for name, text in report.descriptions.items()}
+    usable = {
+        name: clause
+        for name, clause in clauses.items()
+        if 0 < len(clause.encode()) <= _LONGEST_NAME and list(clauses.values()).count(clause) == 1
+    }
+    return {name: usable.get(name, name) for name in sources_behind(report, numbers)}
 
 
 def described(report: Report, evidence: Evidence) -> str:
     """Its sources as a reader knows them: `Orders from the web shop (shop)`."""
-    sources = sources_behind(report, evidence).items()
+    sources = sources_behind(report, [evidence.number]).items()
     named = (report.words.aside.format(text.rstrip(".。"), name) if text else name for name, text in sources)
     return report.words.comma.join(named)
 
@@ -127,12 +148,21 @@ def shown(report: Report, run: Run) -> str:
     return f"{run.text} [{report.label(mark)}]" if (mark := mark_of(run)) else run.text
 
 
+def run_text(report: Report, runs: Sequence[Run]) -> str:
+    return "".join(shown(report, run) for run in runs)
+
+
+def bold(runs: Sequence[Run]) -> list[Run]:
+    return [run.model_copy(update={"bold": True}) for run in runs]
+
+
+def move(tile: Tile) -> list[Run]:
+    """Its arrow and change, without what that is against."""
+    return tile.model_copy(update={"versus": []}).comparison()
+
+
 def lead(item: list[Block]) -> tuple[list[Run], list[Block]]:
     """A list item's words beside its marker, and the blocks under them."""
     if item and isinstance(item[0], Paragraph):
         return item[0].runs, item[1:]
     return [], item
-
-
-def bold_header(table: Table) -> list[list[Run]]:
-    return [[run.model_copy(update={"bold": True}) for run in cell] for cell in table.header]

@@ -1,6 +1,8 @@
 """The colours of every format on white. The page's style sheet adds dark ones."""
 
+import re
 from collections.abc import Sequence
+from itertools import cycle
 
 from tools.report.model import QUIET_MARKS, Chart, Citation, Figure, Link, Run, Tile, is_the_rest, mark_of
 
@@ -37,6 +39,33 @@ SERIES = [
 MOVES = {"up": "#1b75a8", "down": "#c4561a", "flat": MUTED}
 LEVEL = "#66748a"  # a waterfall's start and total
 FADED = "#c3cad4"  # all but what is highlighted
+EARLIER = "#a9b4c2"  # the period that a series is compared with
+
+_BEFORE = re.compile(
+    r"\b(?:before|prev(?:ious)?|prior|last (?:year|quarter|month|week))\b|[上去][期月年周]|同期"
+)
+_TARGET = re.compile(r"(?<!to )(?<!vs )\b(?:target|budget|plan|goal|quota)\b|目标|预算|计划")
+_YEAR_OR_MONTH = re.compile(r"(?:19|20)\d\d(?:-?Q\d|-\d\d)?")
+
+
+def yardsticks(chart: Chart) -> dict[str, str]:
+    """The series that others are only compared with, by name: a target is LEVEL, a past period EARLIER."""
+    names = [series.name for series in chart.series]
+    if chart.kind not in ("bar", "line") or len(names) < 2:
+        return {}
+    if len(names) == 2 and all(map(_YEAR_OR_MONTH.fullmatch, names)):
+        return {min(names): EARLIER}
+    found = {}
+    for words, colour in ((_TARGET, LEVEL), (_BEFORE, EARLIER)):
+        named = [each.name for each in chart.series if words.search(each.column.replace("_", " ").lower())]
+        if len(named) == 1:  # two in one grey could not be told apart
+            found[named[0]] = colour
+    return found if len(found) < len(names) else {}
+
+
+def is_dashed(chart: Chart, name: str) -> bool:
+    """A target that was drawn as one of a chart's lines."""
+    return chart.kind == "line" and yardsticks(chart).get(name) == LEVEL
 
 
 def series_colours(chart: Chart, own: Sequence[str] = ()) -> list[str]:
@@ -45,7 +74,8 @@ def series_colours(chart: Chart, own: Sequence[str] = ()) -> list[str]:
     colours = list(dict.fromkeys([*own, *SERIES[len(own) :], *SERIES]))
     if chart.highlight and len(names) > 1:
         return [colours[0] if name == chart.highlight else FADED for name in names]
-    chosen = [colours[n % len(colours)] for n in range(len(names))]
+    muted, strong = yardsticks(chart), cycle(colours)
+    chosen = [muted.get(name) or next(strong) for name in names]
     return [*chosen[:-1], SERIES[-1]] if names[1:] and is_the_rest(names[-1]) else chosen
 
 

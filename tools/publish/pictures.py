@@ -1,6 +1,7 @@
 """A chart as a PNG, for formats that cannot hold an SVG."""
 
 import re
+from html import escape
 
 from tools.core.problem import Problem
 from tools.publish.engine import ENGINE
@@ -13,17 +14,22 @@ _SAMPLE = (
 
 
 def as_png(svg: str) -> bytes:
-    """Unlike an SVG, a picture is set in this machine's fonts. Without one, all characters look alike."""
-    if re.search("[\u4e00-\u9fff]", svg) and _png(_SAMPLE.format("中")) == _png(_SAMPLE.format("文")):
+    """Unlike an SVG, a picture is set in this machine's fonts."""
+    if not re.search("[\u4e00-\u9fff]", svg):
+        return _png(svg)
+    if not can_draw("中"):
         raise Problem.bad_request(
             "A chart holds Chinese text, and this machine has no Chinese font to draw its picture with.",
             hint="Install Noto Sans CJK SC (Debian: apt install fonts-noto-cjk) and start again. "
             "The md, html and pptx formats need no font here.",
         )
-    if re.search("[\u4e00-\u9fff]", svg):
-        # The engine uses the first font that it has, and for letters that this lacks, any: often a serif.
-        svg = svg.replace("Arial, Liberation Sans, ", "")
-    return _png(svg)
+    # The engine uses the first font that it has, and for letters that this lacks, any: often a serif.
+    return _png(svg.replace("Arial, Liberation Sans, ", ""))
+
+
+def can_draw(letters: str) -> bool:
+    """Whether the first looks any different from a character that no font has."""
+    return _png(_SAMPLE.format(escape(letters[0]))) != _png(_SAMPLE.format("\u0378"))
 
 
 def _png(svg: str) -> bytes:

@@ -132,3 +132,9 @@ def test_long_names_are_whole_and_nothing_is_cut_or_overlaps(page, width):
             if min(a["right"], b["right"]) > max(a["left"], b["left"])
             and min(a["bottom"], b["bottom"]) - 2 > max(a["top"], b["top"])
         ] == []
+
+
+def test_a_long_line_says_its_values_at_no_more_places_than_can_be_pointed_at():
+    svg = draw(chart("line", list(map(str, range(2000))), {"n": [1.0, 2.0] * 1000}, "number"), "en")
+
+    assert (svg.count("data-point"), "Region: 1999" in svg) == (401, True)

@@ -1,3 +1,4 @@
+import re
 import zipfile
 from pathlib import Path
 
@@ -44,10 +45,11 @@ async def test_a_forwarded_file_holds_no_unused_cell_secret_or_path(open_service
     reply = await desk.call("save_report", title="Review", markdown=markdown, formats=["docx", "pptx"])
 
     folder = Path(reply["files"]["md"]).parent
-    private = ("hunter", tmp_path.name, "O'Neil", "1234567", "1,234,567", "8123")
+    # Whole numbers only: the same digits turn up by chance within a time or a name.
+    private = re.compile(rf"hunter|{re.escape(tmp_path.name)}|O'Neil|(?<![\w.])(?:1,?234,?567|8,?123)(?!\w)")
     files = [path for path in folder.iterdir() if path.is_file()]
     assert len(files) == 8
-    assert [(path.suffix, text) for path in files for text in private if text in contents(path)] == []
+    assert [(path.suffix, text) for path in files for text in private.findall(contents(path))] == []
 
 
 @pytest.mark.parametrize(

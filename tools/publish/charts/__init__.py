@@ -7,24 +7,14 @@ import re
 
 from tools.publish.brand import Brand
 from tools.publish.charts.bars import draw_bars, lies_flat
-from tools.publish.charts.canvas import NARROW, WIDE, Canvas, values
+from tools.publish.charts.canvas import NARROW, WIDE, Canvas
 from tools.publish.charts.pie import draw_pie
 from tools.publish.charts.plots import draw_plot
-from tools.publish.charts.times import time_pattern, times_of, x_labels
 from tools.publish.engine import ENGINE
 from tools.report.model import Chart
 from tools.report.wording import Language
 
-__all__ = [
-    "NARROW",
-    "WIDE",
-    "draw",
-    "lies_flat",
-    "time_pattern",
-    "times_of",
-    "values",
-    "x_labels",
-]
+__all__ = ["NARROW", "WIDE", "draw", "lies_flat"]
 
 _DRAWERS = {"bar": draw_bars, "stacked": draw_bars, "waterfall": draw_bars, "pie": draw_pie}
 _POINT = re.compile(r'<path aria-label="([^"]*)" role="[^"]*" aria-roledescription="[^"]*"([^<>]*)/>')

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 from tools.publish.charts.canvas import LINE, SIZE, WIDE, Canvas, Scale, Spec, Symbol, pixels, wrapped
-from tools.publish.charts.times import label_the_foot, runs_in_time
+from tools.publish.charts.geometry import BARS, extent, floor_of, value_name
+from tools.publish.charts.times import label_the_foot, runs_in_time, title_the_foot
 from tools.publish.colours import ink_on
 from tools.publish.measure import longest_word
 from tools.publish.palette import INK, MUTED, RULE, bar_colours, series_colours
@@ -76,9 +77,7 @@ class _Lettering:
 
 def lies_flat(chart: Chart, width: int = WIDE) -> bool:
     """Whether bars run sideways, as their names or values would not fit side by side. Time runs across."""
-    if chart.kind not in ("bar", "stacked", "waterfall") or (
-        runs_in_time(chart) and chart.kind != "waterfall"
-    ):
+    if chart.kind not in BARS or (runs_in_time(chart) and chart.kind != "waterfall"):
         return False
     room = (width - _AXIS) / max(len(chart.x), 1) - 8
     widest = max((pixels(label, _SMALL) for each in chart.series for label in each.labels), default=0)
@@ -87,28 +86,20 @@ def lies_flat(chart: Chart, width: int = WIDE) -> bool:
     )
 
 
-def floor_of(chart: Chart) -> float:
-    """Where a waterfall's scale starts: above zero if its steps would otherwise be too small to see."""
-    levels = [end for _, end in chart.spans()] if chart.kind == "waterfall" else [0]
-    low, high = min(levels), max(levels)
-    return low - (high - low) * 1.2 if 0.75 * high < low < high else 0
-
-
 def draw_bars(canvas: Canvas) -> None:
     chart, bars = canvas.chart, _bars(canvas)
     entries: list[tuple[str, str, Symbol]] = []
     if chart.series[1:] or chart.by_label:
         colours = series_colours(chart, canvas.colours)
         entries = [(each.name, colour, "square") for each, colour in zip(chart.series, colours, strict=True)]
-    canvas.name_the_values()
+    if not (is_flat := lies_flat(chart, canvas.width)):
+        canvas.name_the_values()
     if chart.target:
         entries = entries or [(chart.series[0].name, series_colours(chart, canvas.colours)[0], "square")]
         entries.append((target_name(chart), INK, "stroke"))
     canvas.legend(entries)
-    targets = [value for value in (chart.target.values if chart.target else ()) if value is not None]
-    numbers = [floor_of(chart), *targets, *(end for bar in bars for end in (bar.start, bar.end))]
-    scale = Scale(min(numbers), max(numbers) if max(numbers) > min(numbers) else 1)
-    (_flat if lies_flat(chart, canvas.width) else _upright)(canvas, bars, scale)
+    low, high = extent(chart)
+    (_flat if is_flat else _upright)(canvas, bars, Scale(low, high if high > low else 1))
 
 
 def target_name(chart: Chart) -> str:
@@ -271,6 +262,8 @@ def _flat(canvas: Canvas, bars: list[_Bar], scale: Scale) -> None:
         for n, lines in enumerate(names)
     ]
     canvas.add("text", rows, align="left" if are_above else "right", baseline="middle")
+    if name := value_name(chart):
+        title_the_foot(canvas, name)
 
 
 def _add_bars(canvas: Canvas, bars: list[_Bar], layout: _Layout) -> None:

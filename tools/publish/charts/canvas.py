@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal
 
+from tools.publish.charts.geometry import value_name
 from tools.publish.measure import ems, line_ends
 from tools.publish.palette import INK, MUTED, RULE
 from tools.report.display import UNITS, short
 from tools.report.model import Chart, NumberStyle, Series
-from tools.report.wording import Language, language_of
+from tools.report.wording import Language
 
 Spec = dict[str, Any]
 Symbol = Literal["square", "stroke"]
@@ -33,10 +34,6 @@ class Scale:
     low: float
     high: float
     axis: Spec | None = None
-
-
-def values(chart: Chart) -> list[float]:
-    return [value for series in chart.series for value in series.values if value is not None]
 
 
 def pixels(text: str, size: float = SIZE) -> float:
@@ -122,12 +119,9 @@ class Canvas:
         self._header_height = y + (LINE * len(lines) + 8) * bool(entries)
 
     def name_the_values(self) -> None:
-        """Above the plot and before the legend, unless that or the title says what they are."""
-        chart = self.chart
-        is_in_legend = not chart.by_label and (chart.series[1:] or chart.target)
-        is_foreign = language_of(chart.title) != language_of(chart.y_label)  # the title is its translation
-        if chart.y_label.casefold() not in chart.title.casefold() and not (is_in_legend or is_foreign):
-            lines = wrapped(self.chart.y_label, self.width - 4, 2)
+        """Above the plot, and before the legend."""
+        if name := value_name(self.chart):
+            lines = wrapped(name, self.width - 4, 2)
             self._header.append({"px": 0, "py": 0, "text": lines, "colour": "", "shape": ""})
             self._header_height = LINE * len(lines) + 4
 

@@ -4,9 +4,10 @@ from datetime import UTC, datetime
 from itertools import groupby, pairwise, zip_longest
 
 from tools.publish.charts.bars import target_name
-from tools.publish.charts.canvas import LINE, SIZE, WIDE, Canvas, Scale, Symbol, pixels, values, wrapped
-from tools.publish.charts.times import label_the_foot, title_the_foot, x_labels
-from tools.publish.palette import FADED, INK, MUTED, series_colours
+from tools.publish.charts.canvas import LINE, SIZE, WIDE, Canvas, Scale, Symbol, pixels, wrapped
+from tools.publish.charts.geometry import extent, values
+from tools.publish.charts.times import are_years, label_the_foot, title_the_foot, x_labels
+from tools.publish.palette import FADED, INK, MUTED, is_dashed, series_colours
 from tools.report.display import short
 from tools.report.model import Chart, Series
 from tools.report.wording import WORDING
@@ -15,6 +16,8 @@ _INSET = 10  # between the plot's edge and its outermost points
 _LONGEST_END_NAME = 130
 _MOST_DOTTED = 24
 _MOST_SAID = 12
+_MOST_STRIPS = 400  # more would be too thin to point at
+_DASHED = {"strokeWidth": 1.5, "strokeDash": [5, 4]}
 
 _Values = list[float | None]
 
@@ -22,30 +25,16 @@ _Values = list[float | None]
 def draw_plot(canvas: Canvas) -> None:
     chart = canvas.chart
     colours = series_colours(chart, canvas.colours)
-    tops = _stacked(chart) if chart.kind == "area" else [each.values for each in chart.series]
-    numbers = [
-        value
-        for each in (*tops, chart.target.values if chart.target else [])
-        for value in each
-        if value is not None
-    ]
-    low, high = min(numbers), max(numbers)
-    # A line need not start at zero where that would flatten it.
-    if (
-        chart.kind == "area"
-        or (chart.kind == "line" and low < 0.6 * high and high > 0.6 * low)
-        or low == high
-    ):
-        low, high = min(low, 0), max(high, 0)
+    low, high = extent(chart)
     margin = (high - low or 1) * 0.05
-    axis, canvas.left = canvas.value_axis([*numbers, low, high], chart.style)
+    axis, canvas.left = canvas.value_axis([*values(chart), low, high], chart.style)
     canvas.y, canvas.top = Scale(low - margin * bool(low), high + margin, axis), 8
 
     ends = _end_labels(canvas, colours)
     canvas.right = max((pixels(text) + 14 for _, text, _ in ends), default=canvas.right)
     places = _places(canvas)
     if chart.kind == "area":
-        _add_areas(canvas, places, tops, colours)
+        _add_areas(canvas, places, colours)
     elif chart.kind == "line":
         _add_lines(canvas, places, colours)
     else:
@@ -77,13 +66,13 @@ def _places(canvas: Canvas) -> list[float]:
     if chart.x_type == "number":
         xs = [float(x) for x in chart.x]
         axis, width = canvas.value_axis(xs, chart.x_style, canvas.width // 100 + 1)
-        if all(x.is_integer() and 1900 <= x <= 2100 for x in xs):
+        if are_years(xs):
             axis["labelExpr"] = "format(datum.value, 'd')"
         canvas.right, canvas.bottom = max(canvas.right, width / 2 - _INSET), 26
         margin = (max(xs) - min(xs) or 1) * _INSET / canvas.inner
         axis |= {"grid": chart.kind == "scatter", "labelOverlap": True, "labelSeparation": 6}
         canvas.x = Scale(min(xs) - margin, max(xs) + margin, axis)
-        title_the_foot(canvas)
+        title_the_foot(canvas, chart.x_label)
         return xs
     if chart.x_type == "time":
         moments = map(datetime.fromisoformat, chart.x)
@@ -105,14 +94,16 @@ def _add_lines(canvas: Canvas, places: list[float], colours: list[str]) -> None:
     chart = canvas.chart
     if target := chart.target:
         goals = [{"x": x, "y": y} for x, y in zip(places, target.values, strict=True) if y is not None]
-        canvas.add("line", goals, stroke=INK, strokeWidth=1.5, strokeDash=[5, 4])
+        canvas.add("line", goals, stroke=INK, **_DASHED)
     for series, colour in _in_drawing_order(chart, colours):
         rows = [{"x": x, "y": y} for x, y in zip(places, series.values, strict=True)]
         thickness = 1.4 if colour == FADED or len(places) > 120 else 2.4
-        canvas.add("line", rows, stroke=colour, strokeWidth=thickness, strokeJoin="round")
+        dashed = is_dashed(chart, series.name)
+        look = _DASHED if dashed else {"strokeWidth": thickness}
+        canvas.add("line", rows, stroke=colour, strokeJoin="round", **look)
         # A value between two gaps has no line to show it.
         padded = [None, *series.values, None]
-        is_dotted = colour != FADED and len(places) <= _MOST_DOTTED
+        is_dotted = colour != FADED and not dashed and len(places) <= _MOST_DOTTED
         dots = [
             row
             for n, row in enumerate(rows)
@@ -121,9 +112,9 @@ def _add_lines(canvas: Canvas, places: list[float], colours: list[str]) -> None:
         canvas.add("circle", dots, fill=colour, size=36 if is_dotted else 14)
 
 
-def _add_areas(canvas: Canvas, places: list[float], tops: list[_Values], colours: list[str]) -> None:
+def _add_areas(canvas: Canvas, places: list[float], colours: list[str]) -> None:
     zeros: _Values = [0] * len(places)
-    for (under, over), colour in zip(pairwise([zeros, *tops]), colours, strict=True):
+    for (under, over), colour in zip(pairwise([zeros, *_stacked(canvas.chart)]), colours, strict=True):
         rows = [{"x": x, "y": y, "y2": y2} for x, y, y2 in zip(places, over, under, strict=True)]
         canvas.add("area", rows, fill=colour, opacity=0.9, stroke="white", strokeWidth=0.5, orient="vertical")
         runs = [list(run) for is_gap, run in groupby(rows, lambda row: row["y"] is None) if not is_gap]
@@ -184,28 +175,28 @@ def _x_texts(canvas: Canvas) -> list[str]:
 
 
 def _add_values(canvas: Canvas, places: list[float]) -> None:
-    """An unseen strip at each x says all of its values."""
+    """An unseen strip at each x, or at some of very many, says all of its values."""
     chart = canvas.chart
     every = sorted(
         [*chart.series, *filter(None, [chart.target])], key=lambda each: each.name != chart.highlight
     )
     printed = [(each.name, each.printed()) for each in every[:_MOST_SAID]]
     scale = canvas.x or Scale(0, canvas.inner)
-    edges = [scale.low, *((a + b) / 2 for a, b in pairwise(places)), scale.high]
+    names, last = _x_texts(canvas), len(places) - 1
+    kept = [*range(0, last, last // _MOST_STRIPS + 1), last]
+    edges = [scale.low, *((places[a] + places[b]) / 2 for a, b in pairwise(kept)), scale.high]
     rows = []
-    for n, name in enumerate(_x_texts(canvas)):
+    for n, (left, right) in zip(kept, pairwise(edges), strict=True):
         if lines := [f"{series}: {texts[n]}" for series, texts in printed if texts[n]]:
-            half = min(places[n] - edges[n], edges[n + 1] - places[n])
-            rows.append(
-                {"x": places[n] - half, "x2": places[n] + half, "description": "\n".join([name, *lines])}
-            )
+            half, said = min(places[n] - left, right - places[n]), "\n".join([names[n], *lines])
+            rows.append({"x": places[n] - half, "x2": places[n] + half, "description": said})
     canvas.add("rect", rows, fill="transparent")
 
 
 def _end_labels(canvas: Canvas, colours: list[str]) -> list[tuple[float, str, str]]:
     """Each line's last value, with its name where there is room; names that are not there go in a legend."""
     chart = canvas.chart
-    drawn = [(each, colour) for each, colour in zip(chart.series, colours, strict=True)]
+    drawn = list(zip(chart.series, colours, strict=True))
     needs_names = bool(chart.series[1:] or chart.by_label)
     fit = len(drawn) * LINE <= canvas.height * 0.8
     are_named = needs_names and chart.kind == "line" and canvas.width >= WIDE and fit

@@ -51,15 +51,37 @@ def time_pattern(times: list[datetime]) -> str:
     return "%Y-%m" if any(time.month > 1 for time in times) else "%Y"
 
 
+def are_years(xs: Sequence[float]) -> bool:
+    return all(x.is_integer() and 1900 <= x <= 2100 for x in xs)
+
+
+def are_bare_numbers(labels: Sequence[str]) -> bool:
+    """Those do not say what they count, so their axis needs a title."""
+    return all(re.fullmatch("[0-9]{1,3}", label) for label in labels)
+
+
+def spoken_labels(chart: Chart, language: Language) -> list[list[str]]:
+    """Each x value in the parts that may go on separate lines: Jan and 2026, or 2026年 and 1月."""
+    dates = _dates(chart)
+    if not dates or any(date[3] for date in dates) or not any(date[1] or date[4] for date in dates):
+        return [[label] for label in x_labels(chart)]
+    lines = (_date_lines(date, 3 if date[2] else 2 if date[1] else 1, language) for date in dates)
+    return [each[::-1] if language == "zh" else each for each in lines]
+
+
+def _dates(chart: Chart) -> list[tuple[str, ...]]:
+    """Each x value's year, month, day, time and numbered period, if all are dates."""
+    dates = [match.groups("") for label in x_labels(chart) if (match := _DATE.fullmatch(label))]
+    # Under "Week", 2026-05 is no month.
+    are_weeks = grain_named(chart.x_label) == "week" and not all(date[2] or date[4] for date in dates)
+    return dates if len(dates) == len(chart.x) and not are_weeks else []
+
+
 def label_the_foot(canvas: Canvas, places: Sequence[float]) -> None:
     """`places` are those of the chart's x values, in pixels."""
     chart, labels = canvas.chart, x_labels(canvas.chart)
     step = min((b - a for a, b in pairwise(places)), default=canvas.inner)
-    dates = [match.groups("") for label in labels if (match := _DATE.fullmatch(label))]
-    # Under "Week", 2026-05 is no month.
-    if len(dates) == len(labels) and (
-        all(date[2] or date[4] for date in dates) or grain_named(chart.x_label) != "week"
-    ):
+    if dates := _dates(chart):
         ticks = _date_ticks(dates, places, canvas.language)
     else:
         width = max(step - _GAP, 90 if len(labels) * 40 > canvas.inner or runs_in_time(chart) else 0)
@@ -72,12 +94,12 @@ def label_the_foot(canvas: Canvas, places: Sequence[float]) -> None:
         rows.append({"px": at, "py": canvas.height + 7, "text": lines})
     canvas.add("text", rows, baseline="top", fill=MUTED)
     canvas.bottom = 10 + LINE * max(len(lines) for _, lines in ticks)
-    if all(re.fullmatch("[0-9]{1,3}", label) for label in labels):  # bare numbers do not say what they count
-        title_the_foot(canvas)
+    if are_bare_numbers(labels):
+        title_the_foot(canvas, chart.x_label)
 
 
-def title_the_foot(canvas: Canvas) -> None:
-    lines = wrapped(canvas.chart.x_label, canvas.inner, 2)
+def title_the_foot(canvas: Canvas, title: str) -> None:
+    lines = wrapped(title, canvas.inner, 2)
     place = {"px": canvas.inner / 2, "py": canvas.height + canvas.bottom}
     canvas.add("text", [place | {"text": lines}], baseline="top", fill=MUTED)
     canvas.bottom += LINE * len(lines) + 2

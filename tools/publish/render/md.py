@@ -54,7 +54,7 @@ def _indented(text: str, first: str, rest: str) -> str:
 
 
 def _as_table(tiles: list[model.Tile]) -> model.Table:
-    values: list[list[Run]] = [[tile.value.model_copy(update={"bold": True})] for tile in tiles]
+    values: list[list[Run]] = [outline.bold([tile.value]) for tile in tiles]
     comparisons = [tile.comparison() for tile in tiles]
     return model.Table(
         header=[[model.Text(text=tile.label)] for tile in tiles],
@@ -162,9 +162,7 @@ class _Writer:
         joined: list[Run] = []
         for (is_text, code), group in groupby(runs, lambda run: (run.type in ("text", "marked"), run.code)):
             if is_text:
-                joined.append(
-                    model.Text(text="".join(outline.shown(self.report, r) for r in group), code=code)
-                )
+                joined.append(model.Text(text=outline.run_text(self.report, list(group)), code=code))
             else:
                 joined += group
         return joined

@@ -1,11 +1,13 @@
 """What the Word file and the PDF share in laying a report out on pages."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from tools.publish import charts, outline
 from tools.publish.brand import Brand
-from tools.publish.measure import bold, ems
+from tools.publish.measure import ems
+from tools.publish.outline import bold
 from tools.publish.palette import INK, run_colour
 from tools.publish.saved import SavedReport
 from tools.report.model import (
@@ -65,6 +67,13 @@ def tile_value(report: Report, tile: Tile) -> tuple[list[Run], list[Run], str]:
 def tiles_caption(report: Report, block: Tiles) -> str:
     cited = (tile.value.evidence for tile in block.tiles if isinstance(tile.value, Figure))
     return " · ".join(outline.source_of(report, number) for number in dict.fromkeys(cited))
+
+
+def chart_width(svg: str, width: float, page_height: float) -> float:
+    """A tall chart leaves a gap on the page before, so it gives up to a quarter of its size."""
+    wide, tall = map(float, re.findall(r'viewBox="0 0 ([\d.]+) ([\d.]+)"', svg)[0])
+    height = width * tall / wide
+    return width * min(max(page_height * 0.5 / height, 0.75), page_height * 0.85 / height, 1)
 
 
 def chart_svg(saved: SavedReport, number: int, chart: Chart, brand: Brand) -> str:

@@ -10,13 +10,14 @@ import typst
 
 from tools.core.problem import Problem
 from tools.publish import fonts, outline, palette
-from tools.publish.measure import bold, fit_table
+from tools.publish.measure import fit_table
+from tools.publish.outline import bold
 from tools.publish.render import paper
 from tools.publish.saved import SavedReport
 from tools.report import model
 from tools.report.model import Block, Run
 
-_TEXT_WIDTH = 475
+_TEXT_WIDTH, _TEXT_HEIGHT = 475, 718
 _PROBE = b"#set document(date: datetime(year: 2000, month: 1, day: 1))\n#sys.inputs.letters"
 _LATIN = ["Helvetica Neue", "Segoe UI", "Arial", "Liberation Sans", "Noto Sans", "DejaVu Sans"]
 _CHINESE = [
@@ -120,9 +121,11 @@ class _Content:
                 grids = fit_table(self.report, block, _TEXT_WIDTH, (9, 8, 7), padding=8)
                 return {"grids": [self.grid(*grid) for grid in grids]}
             case model.Chart():
+                svg = paper.chart_svg(self.saved, next(self.chart_numbers), block, self.saved.brand)
                 return {
                     "title": block.title,
-                    "svg": paper.chart_svg(self.saved, next(self.chart_numbers), block, self.saved.brand),
+                    "svg": svg,
+                    "width": paper.chart_width(svg, _TEXT_WIDTH, _TEXT_HEIGHT),
                     "caption": outline.caption(self.report, block),
                 }
             case model.Tiles():
@@ -142,13 +145,12 @@ class _Content:
 
     def tile(self, tile: model.Tile, size: float) -> dict[str, Any]:
         value, mark, colour = paper.tile_value(self.report, tile)
-        moved = tile.model_copy(update={"versus": []}).comparison()
         return {
             "label": tile.label,
             "size": size,
             "value": self.runs(value, colour),
             "mark": self.runs(mark, colour),
-            "change": self.runs(bold(moved), palette.tile_colour(tile)),
+            "change": self.runs(bold(outline.move(tile)), palette.tile_colour(tile)),
             "versus": self.runs(tile.versus, palette.MUTED),
         }
 
@@ -158,7 +160,7 @@ class _Content:
             "size": size,
             "widths": widths,
             "align": table.align,
-            "header": [self.runs(cell) for cell in outline.bold_header(table)],
+            "header": [self.runs(bold(cell)) for cell in table.header],
             "cells": [self.runs(cell) for row in rows for cell in row],
             "total_row": len(rows) if table.has_total else None,
             "caption": outline.caption(self.report, table),

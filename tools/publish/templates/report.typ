@@ -68,13 +68,11 @@
   ))
 }
 
-#let chart(item) = block(breakable: false, above: 16pt, below: 16pt, layout(room => {
-  let drawing = image.with(bytes(item.svg), format: "svg", alt: item.title)
-  let tall = measure(drawing(width: room.width)).height > 620pt
+#let chart(item) = block(breakable: false, above: 16pt, below: 16pt, {
   block(below: 8pt, strong(item.title))
-  if tall { drawing(height: 620pt) } else { drawing(width: 100%) }
+  image(bytes(item.svg), format: "svg", alt: item.title, width: item.width * 1pt)
   block(above: 6pt, small(item.caption))
-}))
+})
 
 #let blocks(items) = for item in items {
   if item.type == "heading" {

@@ -36,3 +36,11 @@ def test_any_printed_amount_reads_back_as_itself():
         sign = "-" if number < 0 else chance.choice(["", "+"])
         cell = f"{sign}{chance.choice(['', '$', 'CN¥', 'CHF '])}{abs(number):,f}{chance.choice(['', ' kg'])}"
         assert Decimal(column(cell)[0][0]) == number
+
+
+def test_names_stay_on_one_line_where_the_table_has_room_for_them():
+    def are_names(count):
+        row = ["Northpeak Sleeping Bag NS-544 -5C", *["$157.99"] * count]
+        return [each.is_name for each in lay_out(table(["Head"] * len(row), [row]), WORDING["en"]).columns]
+
+    assert (are_names(2), any(are_names(12))) == ([True, False, False], False)

@@ -1,3 +1,4 @@
+import re
 from datetime import date, datetime
 from decimal import Decimal
 from zipfile import ZipFile
@@ -67,7 +68,10 @@ def test_a_column_keeps_its_label_and_unit_and_the_charts_are_excels_own(tmp_pat
     assert book.get_sheet_by_name("1 sales").to_python()[0] == ["region", "Net revenue", "day"]
     rows = book.get_sheet_by_name("Charts").to_python()
     assert [row[0] for row in rows[:3]] == ["=Orders", "1,284", "▼ -2.0%"]
-    assert ["Lost (-130)", -130, 0, 100, -30] in [row[6:11] for row in rows]
+    assert ["Lost", -130, "", "Lost (-130)", 0, 100, -30] in [row[6:9] + row[60:] for row in rows]
     with ZipFile(path) as parts:
+        assert re.search(
+            '<col min="61" max="64" [^>]*hidden="1"', parts.read("xl/worksheets/sheet3.xml").decode()
+        )
         assert sum(name.startswith("xl/charts/chart") for name in parts.namelist()) == 6
         assert r"\€#,##0.00;-\€#,##0.00" in parts.read("xl/styles.xml").decode()

@@ -23,17 +23,11 @@ from tools.report.model import Report
 _PAGE, _MARGIN = (595, 842), 62
 _DEFAULTS, _DEFAULT_STYLE = "w:docDefaults/w:pPrDefault", "w:style[@w:default][@w:type='paragraph']"
 _TALLEST_LETTERHEAD = Pt(160)
-_CONTENTS: tuple[str, ...] = (
-    "image",
-    "hyperlink",
-    "chart",
-    "oleObject",
-    "package",
-    "comments",
-    "commentsExtended",
+_CONTENTS = (
+    *("image", "hyperlink", "chart", "oleObject", "package", "people"),
+    *("comments", "commentsExtended", "commentsIds", "commentsExtensible"),
+    *("diagramData", "diagramLayout", "diagramQuickStyle", "diagramColors", "diagramDrawing"),
 )
-_CONTENTS += ("commentsIds", "commentsExtensible", "people", "diagramData", "diagramLayout")
-_CONTENTS += ("diagramQuickStyle", "diagramColors", "diagramDrawing")
 
 
 class _Style(NamedTuple):

@@ -1,6 +1,5 @@
 """Writes a report's blocks into a document."""
 
-from html import escape
 from io import BytesIO
 from itertools import count
 from typing import Any, assert_never
@@ -13,9 +12,10 @@ from docx.text.paragraph import Paragraph
 
 from tools.publish import fonts, outline
 from tools.publish.colours import WHITE
-from tools.publish.measure import bold, fit_table
-from tools.publish.palette import FONT, INK, MUTED, RULE, TONES, WASH, tile_colour
-from tools.publish.pictures import as_png
+from tools.publish.measure import fit_table
+from tools.publish.outline import bold
+from tools.publish.palette import INK, MUTED, RULE, TONES, WASH, tile_colour
+from tools.publish.pictures import as_png, can_draw
 from tools.publish.render import paper
 from tools.publish.render.docx.markup import element, line, rgb, set_size, shade
 from tools.publish.render.docx.template import Template
@@ -25,13 +25,6 @@ from tools.report.model import Block, Run
 
 _INDENT = 18
 _WIDEST_PICTURE = 440
-_LETTER = f'<svg xmlns="http://www.w3.org/2000/svg" width="16" height="16"><text y="13" font-family="{FONT}">'
-
-
-def _can_draw(letters: str) -> bool:
-    """Whether the first looks any different from a character that no font has."""
-    drawn, box = (as_png(f"{_LETTER}{escape(letter)}</text></svg>") for letter in (letters[0], "\u0378"))
-    return drawn != box
 
 
 class Writer:
@@ -186,7 +179,7 @@ class Writer:
 
     def table(self, block: model.Table, size: float, widths: list[float]) -> None:
         table = self.grid(widths, line("bottom", RULE), line("insideH", RULE))
-        for number, cells in enumerate([outline.bold_header(block), *block.rows]):
+        for number, cells in enumerate([block.header, *block.rows]):
             row = table.add_row()
             row._tr.get_or_add_trPr().append(element("cantSplit" if number else "tblHeader"))
             is_total = block.has_total and number == len(block.rows)
@@ -199,7 +192,9 @@ class Writer:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.from_xml(align)
                 if len(block.rows) <= 12 or number in (0, 1, len(block.rows) - 1, len(block.rows)):
                     paragraph.paragraph_format.keep_with_next = True
-                self.runs(paragraph, bold(runs) if is_total else runs, size if size < 9 else None)
+                self.runs(
+                    paragraph, bold(runs) if is_total or not number else runs, size if size < 9 else None
+                )
         self.paragraph("Report Note", outline.caption(self.report, block))
 
     def tiles(self, block: model.Tiles) -> None:
@@ -217,7 +212,7 @@ class Writer:
                 amount, mark, colour = paper.tile_value(self.report, tile)
                 self.runs(value, amount, size, colour)
                 self.runs(value, mark, 8, colour)
-                moved = tile.model_copy(update={"versus": []}).comparison()
+                moved = outline.move(tile)
                 self.runs(change, bold(moved), colour=tile_colour(tile))
                 self.runs(change, [model.LineBreak()] * bool(moved and tile.versus) + tile.versus, 8, MUTED)
                 label.paragraph_format.space_before = change.paragraph_format.space_after = Pt(7)
@@ -231,14 +226,10 @@ class Writer:
         self.paragraph("Report Label", block.title)
         holder = self.paragraph("Report Cell")
         holder.paragraph_format.keep_with_next = True
-        width = min(self.template.width, _WIDEST_PICTURE)
+        width = paper.chart_width(svg, min(self.template.width, _WIDEST_PICTURE), self.template.height)
         picture = holder.add_run().add_picture(BytesIO(as_png(svg)), width=Pt(width))
         picture._inline.docPr.set("descr", block.title)
-        # A tall one leaves a gap on the page before, so it gives up to a quarter of its size.
-        page = self.template.height
-        if picture.height > (tallest := Pt(min(max(page * 0.55, picture.height.pt * 0.75), page * 0.85))):
-            picture.width, picture.height = Pt(width * tallest / picture.height), tallest
-        if unseen := fonts.scripts_without_a_font(svg, _can_draw):
+        if unseen := fonts.scripts_without_a_font(svg, can_draw):
             self.unseen |= dict.fromkeys(unseen)
             notice = model.Text(text=fonts.for_readers(unseen, self.report.language))
             self.runs(self.paragraph("Report Note"), [notice], colour=TONES["warning"][0])

@@ -1,7 +1,7 @@
 """What the page works out about a table from its printed cells: their numbers, and the room they need."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -16,7 +16,8 @@ _AMOUNT = re.compile(
     r"(?P<scale>[KMBT]\b|万亿|[万亿])?(?P<percent>%)? ?(?P<unit>[^\d]{0,12})"
 )
 _UNBROKEN = re.compile(r"（?[^\s（，、]+")
-_BRIEF_EMS, _PROSE_EMS = 7, 15
+_BRIEF_EMS, _PROSE_EMS, _NAME_EMS = 7, 15, 24
+_DESK_EMS = 56  # the text's width, in a table's type
 _NARROWEST_PROSE_EMS, _WIDEST_HEADER_EMS, _PADDING_EMS = 8, 8.5, 1.2
 # Between the margins of A4 upright and of Letter sideways, the narrower paper each way.
 _UPRIGHT_PT, _SIDEWAYS_PT = 495, 690
@@ -37,6 +38,9 @@ class Column:
     kind: str
     """`brief` cells stay on one line, and `prose` may break anywhere."""
     least_ems: float
+    widest_ems: float
+    is_name: bool = False
+    """Whether its cells stay on one line in a wide window, where headers wrap instead."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,13 @@ def lay_out(table: Table, words: Wording) -> Layout:
         for n, head in enumerate(table.header)
     ]
     width = sum(column.least_ems + _PADDING_EMS for column in columns) or 1
+    roomy = width + _NARROWEST_PROSE_EMS * sum(column.kind == "prose" for column in columns)
+    unwrapped = width + sum(max(column.widest_ems - column.least_ems, 0) for column in columns)
+    if unwrapped <= _DESK_EMS:
+        columns = [
+            replace(each, is_name=each.kind != "brief" and each.widest_ems <= _NAME_EMS) for each in columns
+        ]
     if _UPRIGHT_PT / width >= _SMALLEST_UPRIGHT_PT:
-        roomy = width + _NARROWEST_PROSE_EMS * sum(column.kind == "prose" for column in columns)
         return Layout(columns, min(_USUAL_PT, max(_UPRIGHT_PT / roomy, _SMALLEST_UPRIGHT_PT)), "upright")
     size = min(_USUAL_PT, _SIDEWAYS_PT / width)
     return Layout(columns, max(size, _SMALLEST_PT), "sideways" if size >= _SMALLEST_PT else "squeezed")
@@ -78,7 +87,7 @@ def _column(head: str, texts: list[str], may_be_amounts: bool, words: Wording) -
     # A header may take three lines, and a text that is neither brief nor prose two.
     header = min(max(word, ems(head) / 3, 2), _WIDEST_HEADER_EMS)
     least = max(header, {"brief": widest, "prose": _NARROWEST_PROSE_EMS}.get(kind, widest / 2))
-    return Column(amounts, units.pop() if len(units) == 1 else None, kind, least)
+    return Column(amounts, units.pop() if len(units) == 1 else None, kind, least, widest)
 
 
 def _amount(text: str, words: Wording) -> Amount | None:

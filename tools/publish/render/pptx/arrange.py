@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from tools.publish.charts.geometry import value_name
 from tools.publish.measure import ems
 from tools.publish.render.pptx import table, tiles
 from tools.publish.render.pptx.chart import add_chart
@@ -10,7 +11,7 @@ from tools.publish.render.pptx.deck import Slide
 from tools.publish.render.pptx.look import Box, Look
 from tools.publish.render.pptx.plot import fitted_plot
 from tools.publish.render.pptx.story import Message, as_points, is_stray, sentences
-from tools.publish.render.pptx.text import Passage, height_of, sized
+from tools.publish.render.pptx.text import Passage, ends_in_a_remark, height_of, sized
 from tools.report.model import Chart, Report, Run, Table, Text, plain
 
 _GAP, _PADDING = 14, 16
@@ -71,13 +72,15 @@ class Arranger:
 
     def _cards(self, text: Sequence[Passage], room: Box) -> Page | None:
         """A short list would leave most of its slide bare, so each item gets a panel."""
+        remark = sized(text, _ALONE[1])[-1:] if ends_in_a_remark(text) else []
+        text, below = text[: len(text) - len(remark)], height_of(remark, room.width)
         if not 2 <= len(text) <= 5 or any(item.marker is None or item.depth != 1 for item in text):
             return None
         items = [
             item if isinstance(item.marker, int) else replace(item, marker=None, depth=0) for item in text
         ]
         items = sized(items, _ALONE[1])
-        height = min((room.height + _GAP) / len(items) - _GAP, 110)
+        height = min((room.height - below + _GAP * (not remark)) / len(items) - _GAP, 110)
         if any(item.height(room.width - 4 - 2 * _PADDING) > height - 2 * _PADDING for item in items):
             return None
 
@@ -86,8 +89,11 @@ class Arranger:
                 place = room._replace(top=room.top + number * (height + _GAP), height=height)
                 slide.bar(place._replace(width=4), self.look.accent)
                 slide.text([item], place.less(left=4), _PADDING, anchor="ctr")
+            if remark:
+                under = room._replace(top=room.top + len(items) * (height + _GAP), height=below)
+                slide.text([replace(remark[0], colour=self.look.muted)], under)
 
-        return Page([run for item in items for run in item.runs], steps=[draw])
+        return Page([run for item in (*items, *remark) for run in item.runs], steps=[draw])
 
     def _with_tiles(self, message: Message) -> list[Page]:
         room, most = self.room, tiles.MOST_ON_A_SLIDE
@@ -95,7 +101,8 @@ class Arranger:
             most //= 2
         now, rest = message.tiles[:most], replace(message, tiles=message.tiles[most:])
         is_alone = bool(rest.tiles) or not (message.text or message.exhibit)
-        share = 1 if is_alone else 0.35 if message.exhibit else 0.45 if len(now) <= 5 else 0.68
+        has_room = len(now) > 5 or is_stray(message.text)
+        share = 1 if is_alone else 0.35 if message.exhibit else 0.68 if has_room else 0.45
         grid = tiles.arranged(self.report, now, self.look, room.width, room.height * share)
         below = replace(self, room=room.less(top=grid.height + _GAP + 4))
         pages = below.pages(rest) if not is_alone and below.room.height > 70 else []
@@ -158,10 +165,8 @@ class Arranger:
 
     def _chart(self, chart: Chart, title: str, box: Box) -> list[Page]:
         heading = Passage.of(chart.title if chart.title != title else "", 14, bold=True)
-        is_one_measure = len(chart.series) == 1 or bool(chart.by_label)
-        is_foreign = self.report.language == "zh" and chart.y_label.isascii()
-        if is_one_measure and not is_foreign and chart.y_label.casefold() not in chart.title.casefold():
-            label = Text(text=f" · {chart.y_label}" if heading.text else chart.y_label)
+        if name := value_name(chart):
+            label = Text(text=f" · {name}" if heading.text else name)
             heading = replace(heading, runs=[*heading.runs, label])
         heading = heading.clipped(box.width, heading.line * 3)
         top = box._replace(height=heading.height(box.width) if heading.text else 0)

@@ -14,8 +14,9 @@ from typing import Any
 from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
-from tools.publish import charts
+from tools.publish.charts.times import are_bare_numbers, are_years, time_pattern, times_of
 from tools.publish.measure import ems, line_ends
+from tools.publish.palette import is_dashed
 from tools.publish.render.pptx.deck import Slide
 from tools.publish.render.pptx.look import Look, element
 from tools.publish.render.pptx.numbers import Numbers, Scale, scale_for
@@ -23,11 +24,11 @@ from tools.publish.render.pptx.plot import Plot, greyed
 from tools.publish.render.pptx.traces import Trace, traces_of
 from tools.publish.render.xlsx import add_sheet, workbook
 
-# The unit, and its number format in each language.
+# The unit, and its number format in each language. 409 keeps the months English on any machine.
 _DATE_AXES = {
     "%Y": ("years", {"en": "yyyy", "zh": "yyyy"}),
-    "%Y-%m": ("months", {"en": "yyyy\\-mm", "zh": 'yyyy"年"m"月"'}),
-    "%Y-%m-%d": ("days", {"en": "yyyy\\-mm\\-dd", "zh": "yyyy\\-mm\\-dd"}),
+    "%Y-%m": ("months", {"en": "[$-409]mmm yyyy", "zh": 'yyyy"年"m"月"'}),
+    "%Y-%m-%d": ("days", {"en": "[$-409]d mmm yyyy", "zh": 'yyyy"年"m"月"d"日"'}),
 }
 _DAYS = {"days": 1, "months": 30.4, "years": 365.2}
 _ALONG, _ACROSS = 1, 2  # the axes' ids
@@ -97,9 +98,9 @@ class _Writer:
         self.traces = [trace.part(points) for trace in traces_of(plot, look)]
         self.is_xy = plot.chart.x_type == "number" and self.kind in ("scatter", "line")
         is_timed = plot.chart.x_type == "time" and self.kind in ("line", "area", "scatter")
-        self.times = charts.times_of(plot.chart) if is_timed else []
+        self.times = times_of(plot.chart) if is_timed else []
         is_dated = self.times and min(self.times).year > 1900
-        self.dates = _DATE_AXES.get(charts.time_pattern(self.times)) if is_dated else None
+        self.dates = _DATE_AXES.get(time_pattern(self.times)) if is_dated else None
 
     def data(self) -> Any:
         data: Any
@@ -224,15 +225,15 @@ class _Writer:
         is_grey = trace.name in greyed(chart)
         stroke = look.line(None if self.kind == "scatter" else trace.colour, 1.5 if is_grey else 2.5)
         is_dotted = self.kind == "scatter" or None in trace.values or (len(self.names) <= 24 and not is_grey)
-        symbol, size = (
-            "circle" if is_dotted else "none",
-            9 if self.kind == "scatter" and len(self.names) < 200 else 6,
-        )
+        symbol = "circle" if is_dotted else "none"
+        size: float = 9 if self.kind == "scatter" and len(self.names) < 200 else 6
+        if is_dashed(chart, trace.name):
+            stroke, symbol = look.line(trace.colour, 1.75, "dash"), symbol if None in trace.values else "none"
         if trace.is_target:
             # Between categories, a sloping line would suggest values that there are not.
             is_joined = len(self.names) > 1 and (self.plot.is_timed or len(set(trace.values)) == 1)
             stroke = look.line(trace.colour if is_joined else None, 1.75, "dash")
-            symbol, size = "none" if is_joined else "dash", min(self.plot.slot * 0.5, 20)  # type: ignore[assignment]
+            symbol, size = "none" if is_joined else "dash", min(self.plot.slot * 0.5, 20)
         paint = element("c:spPr", look.fill(trace.colour), look.line(None))
         points = min(max(round(size * look.scale), 2), 72)
         return [element("c:spPr", stroke), element("c:marker", *_set(symbol=symbol, size=points), paint)]
@@ -296,14 +297,11 @@ class _Writer:
 
     def along(self) -> Any:
         plot, chart = self.plot, self.plot.chart
-        title = self.title(
-            chart.x_label if self.is_xy or all(x.isdigit() and len(x) < 4 for x in chart.x) else ""
-        )
+        title = self.title(chart.x_label if self.is_xy or are_bare_numbers(chart.x) else "")
         if self.is_xy:
             xs = [float(x) for x in chart.x]
             scale = scale_for(min(xs), max(xs), whole=all(map(float.is_integer, xs)))
-            is_year = all(x.is_integer() and 1900 <= x <= 2100 for x in xs)
-            pattern = "0" if is_year else Numbers(chart.x_style, plot.language, xs).on_axis(scale)
+            pattern = "0" if are_years(xs) else Numbers(chart.x_style, plot.language, xs).on_axis(scale)
             return self.value_axis(_ALONG, "b", scale, pattern, title, is_fixed=True)
         axis = element(
             "c:dateAx" if self.dates else "c:catAx",
@@ -320,10 +318,12 @@ class _Writer:
         room = plot.slot * len(self.names)
         if self.dates:
             base = self.dates[0]
-            unit, step = _date_ticks(self.times, base, room / (plot.size * 6.5))
+            unit, step = _date_ticks(self.times, base, room / (plot.size * (8.5 if base == "days" else 6.5)))
             axis.extend(_set(lblOffset=100, baseTimeUnit=base, majorUnit=step, majorTimeUnit=unit))
         else:
-            widest = max(map(ems, self.names), default=0) * plot.size + 20
+            widest = (
+                max((ems(line) for x in self.names for line in x.split("\n")), default=0) * plot.size + 20
+            )
             step = 1 if plot.lies_flat or plot.names_fit(plot.size) else math.ceil(widest / plot.slot)
             axis.extend(_set(lblAlgn="ctr", lblOffset=100, tickLblSkip=step, noMultiLvlLbl=1))
         return axis

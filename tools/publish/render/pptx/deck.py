@@ -45,11 +45,13 @@ class Slide:
     def body(self, passages: Sequence[Passage], box: Box, padding: float = 0) -> None:
         """The slide's running text. With `padding`, it is on a panel."""
         ph, self._is_body_free = self.layout.body.ph, False
+        passages = [passage.with_signs_kept(box.width - 2 * padding) for passage in passages]
         shape = self._shape(self._within(self.layout.body, passages), box, ph, padding)
         shape.txBody.bodyPr.attrib.update({"anchor": "t", "numCol": "1"})
 
     def text(self, passages: Sequence[Passage], box: Box, padding: float = 0, anchor: str = "t") -> Any:
-        inked = [replace(passage, colour=passage.colour or self.look.ink) for passage in passages]
+        kept = (passage.with_signs_kept(box.width - 2 * padding) for passage in passages)
+        inked = [replace(passage, colour=passage.colour or self.look.ink) for passage in kept]
         shape = self._shape(paragraphs(inked, self.look, self.source.part), box, None, padding)
         shape.txBody.bodyPr.set("anchor", anchor)
         return shape

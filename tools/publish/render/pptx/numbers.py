@@ -69,7 +69,7 @@ class Numbers:
     def on_label(self, value: float, sign: str = "") -> str:
         """`sign` is written before a value that is not negative."""
         if unit := self._label_unit(value):
-            return self._signed(unit.whole if self._is_round(value, unit) else unit.fine, unit.name, sign)
+            return self._signed(unit.whole if unit in self._round_units else unit.fine, unit.name, sign)
         pattern = self._signed(self._digits(self._decimals, abs(value)), sign=sign)
         return (
             pattern if round(value * self._times, self._decimals) else pattern.replace(";-", ";")
@@ -78,7 +78,7 @@ class Numbers:
     def ems(self, value: float) -> float:
         """About how wide its label is."""
         if unit := self._label_unit(value):
-            decimals = 0 if self._is_round(value, unit) else unit.fine.rpartition(".")[2].count("0")
+            decimals = 0 if unit in self._round_units else unit.fine.rpartition(".")[2].count("0")
             digits = f"{value / unit.size:.{decimals}f}{unit.name}"
         else:
             digits = f"{value * self._times:,.{self._decimals}f}"
@@ -92,8 +92,15 @@ class Numbers:
             max(abs(value), _SHORTENED_FROM * (abs(value) >= 1000 and self._largest >= _SHORTENED_FROM))
         )
 
-    def _is_round(self, value: float, unit: _Unit) -> bool:
-        return bool(unit.whole) and (abs(value) >= 100 * unit.size or value % unit.size == 0)
+    @cached_property
+    def _round_units(self) -> set[_Unit]:
+        """Those in which no label needs a decimal, so that $101.3K keeps its own beside $98.5K."""
+        needed = {
+            unit
+            for value in self.values
+            if (unit := self._label_unit(value)) and abs(value) < 100 * unit.size and value % unit.size
+        }
+        return {unit for unit in _UNITS[self.language] if unit.whole} - needed
 
     @cached_property
     def _largest(self) -> float:

@@ -4,16 +4,14 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from tools.publish import charts
-from tools.publish.charts.bars import floor_of
-from tools.publish.charts.times import runs_in_time
+from tools.publish.charts.geometry import BARS, extent, values
+from tools.publish.charts.times import runs_in_time, spoken_labels
 from tools.publish.measure import ems, line_ends, longest_word
 from tools.publish.render.pptx.look import Box
 from tools.publish.render.pptx.numbers import Numbers, Scale, scale_for
-from tools.report.model import Chart
+from tools.report.model import Chart, Series
 from tools.report.wording import Language
 
-_BARS = ("bar", "stacked", "waterfall")
 _MOST_FOR_NAMES = 0.42  # of the width, beside bars that lie flat
 _USUAL_SIZE = 12
 
@@ -29,6 +27,11 @@ def greyed(chart: Chart) -> list[str]:
     """The series that a highlight leaves without a colour or a key."""
     names = [series.name for series in chart.series]
     return [name for name in names if name != chart.highlight] if chart.highlight in names else []
+
+
+def is_signed(series: Series) -> bool:
+    """Whether it is of changes, whose rises have a plus."""
+    return any(label.startswith("+") for label in series.labels)
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Plot:
 
     @property
     def has_bars(self) -> bool:
-        return self.chart.kind in _BARS
+        return self.chart.kind in BARS
 
     @property
     def is_stacked(self) -> bool:
@@ -60,11 +63,16 @@ class Plot:
 
     @cached_property
     def names(self) -> list[str]:
-        return charts.x_labels(self.chart)
+        """A date's year goes on a line of its own where the two would not fit on one."""
+        parts = spoken_labels(self.chart, self.language)
+        whole = [("" if self.language == "zh" else " ").join(each) for each in parts]
+        fits = max(map(ems, whole), default=0) * self.size + 4 <= self.slot
+        return whole if fits else ["\n".join(each) for each in parts]
 
     @cached_property
     def numbers(self) -> Numbers:
-        return Numbers(self.chart.style, self.language, charts.values(self.chart))
+        totals = filter(None, self.chart.totals.values) if self.chart.totals else ()
+        return Numbers(self.chart.style, self.language, [*values(self.chart), *totals])
 
     @property
     def abreast(self) -> int:
@@ -74,12 +82,14 @@ class Plot:
     @property
     def slot(self) -> float:
         """The width that each upright category has."""
-        return (self.box.width - self.legend_width - 60) / max(len(self.names), 1)
+        return (self.box.width - self.legend_width - 60) / max(len(self.chart.x), 1)
 
     def names_fit(self, size: float) -> bool:
         """Whether they can stand side by side, with no word broken."""
         room = (self.slot - 4) / size
-        lines = 1 if self.is_timed else 2 if self.chart.kind == "bar" and not self.chart.target else 3
+        if self.is_timed:
+            return all(ems(line) <= room for name in self.names for line in name.split("\n"))
+        lines = 2 if self.chart.kind == "bar" and not self.chart.target else 3
         return all(longest_word(name) <= room and len(line_ends(name, room)) <= lines for name in self.names)
 
     @cached_property
@@ -132,33 +142,15 @@ class Plot:
 
     @cached_property
     def ends_width(self) -> float:
-        """Room for the names at the ends of grey lines, where they are short."""
-        widest = max(map(ems, greyed(self.chart)), default=0) * self.size
-        return widest + 12 if self.chart.kind == "line" and 0 < widest < self.box.width * 0.18 else 0
-
-    @cached_property
-    def extent(self) -> tuple[float, float]:
-        """The least and the greatest that is drawn."""
-        chart = self.chart
-        if chart.kind == "waterfall":
-            reached = [end for _, end in chart.spans()]
-        elif self.is_stacked:
-            stacks = zip(*(series.values for series in chart.series), strict=True)
-            reached = [sum(side(value or 0, 0) for value in stack) for stack in stacks for side in (min, max)]
-        else:
-            reached = charts.values(chart)
-        reached += [value for value in (chart.target.values if chart.target else ()) if value is not None]
-        # A line need not start at zero where that would flatten it.
-        is_far_from_zero = chart.kind == "line" and 0.6 * max(reached, default=0) < min(
-            reached, default=0
-        ) < max(reached, default=0)
-        if not (reached and (chart.kind == "scatter" or is_far_from_zero)):
-            reached.append(floor_of(chart))
-        return min(reached), max(reached)
+        """Room at the ends of lines: for the names of grey ones, where they are short, or for last values."""
+        if self.chart.kind != "line" or len(self.chart.series) == 1:
+            return 0
+        widest = max(map(ems, greyed(self.chart)), default=0) * self.size or self._widest_label
+        return widest + 12 if widest < self.box.width * 0.18 else 0
 
     @cached_property
     def scale(self) -> Scale:
-        low, high = self.extent
+        low, high = extent(self.chart)
         whole = all(value.is_integer() for value in self.numbers.values) and not self.chart.style.is_fraction
         scale = scale_for(low, high, whole=whole)
         if not self.has_bars or not self.has_room_for_labels:
@@ -190,8 +182,8 @@ class Plot:
 
     @cached_property
     def _widest_label(self) -> float:
-        values = [*self.numbers.values, *self.extent]
-        return (max(map(self.numbers.ems, values)) + 0.5 * (self.chart.kind == "waterfall")) * self.size
+        widest = max(map(self.numbers.ems, [*self.numbers.values, *extent(self.chart)]))
+        return (widest + 0.5 * any(map(is_signed, self.chart.series))) * self.size
 
     @property
     def has_room_for_labels(self) -> bool:
@@ -207,4 +199,4 @@ class Plot:
     @cached_property
     def labels_go_inside(self) -> bool:
         """A target's line would run through a label that stands on its bar's end."""
-        return self.chart.target is not None and all(map(self.holds_a_label, self.numbers.values))
+        return self.chart.target is not None and all(map(self.holds_a_label, values(self.chart)))

@@ -9,7 +9,7 @@ from pptx import Presentation
 
 from tools.publish import outline
 from tools.publish.brand import Brand
-from tools.publish.charts.bars import floor_of
+from tools.publish.charts.geometry import floor_of
 from tools.publish.palette import TONES
 from tools.publish.render.office import describe, on_template
 from tools.publish.render.pptx import sources, table, tiles
@@ -22,7 +22,7 @@ from tools.publish.render.pptx.template import Frame, Template
 from tools.publish.render.pptx.text import Passage, height_of, sized
 from tools.publish.render.pptx.wording import WORDS
 from tools.publish.saved import SavedReport
-from tools.report.model import BannerLine, Chart, Run, Text
+from tools.report.model import BannerLine, Chart, Run, Table, Text
 
 _TITLE_SIZES = (32, 28, 26, 24, 22, 20, 18, 16, 14)
 _COVER_SIZES = (54, 48, 44, 40, 36, 32, 28, 24, 20, 18, 16, 14)
@@ -129,26 +129,28 @@ class _Deck:
         shown = [exhibit.evidence] if exhibit and exhibit.evidence else []
         runs = [*message.title, *tiles.runs_of(message.tiles), *(r for p in message.text for r in p.runs)]
         # The foot's height decides what fits, so room is kept for the longest that any of the slides has.
-        longest = self.foot(message, shown + evidence_of(runs), repeats_gaps)
+        longest = self.foot(exhibit, runs, shown + evidence_of(runs), repeats_gaps)
         pages = self.arranger(longest).pages(message) or [Page()]
         for number, page in enumerate(pages):
             title = [*message.title, *[Text(text=self.words.continued)] * bool(number)]
             cited = shown * page.has_exhibit + evidence_of([*title, *page.runs])
-            foot = self.foot(message if page.has_exhibit else None, cited, repeats_gaps)
+            foot = self.foot(exhibit if page.has_exhibit else None, [*title, *page.runs], cited, repeats_gaps)
             slide = self.add(title, message.topic, page, foot)
             self.note(slide, [*title, *page.runs], cited)
 
-    def foot(self, message: Message | None, cited: list[int], repeats_gaps: bool) -> list[Passage]:
+    def foot(
+        self, exhibit: Chart | Table | None, runs: list[Run], cited: list[int], repeats_gaps: bool
+    ) -> list[Passage]:
         """A slide may be passed on alone, so it repeats what is missing, and its own doubts."""
-        report, exhibit = self.report, message and message.exhibit
-        grey = report.words.comma.join(greyed(exhibit)) if isinstance(exhibit, Chart) else ""
+        report, chart = self.report, exhibit if isinstance(exhibit, Chart) else None
+        grey = report.words.comma.join(greyed(chart)) if chart else ""
         doubts = dict.fromkeys(
             note for entry in report.evidence if entry.number in cited for note in entry.notes
         )
         said = [
-            sources.source_line(report, cited),
+            sources.source_line(report, cited, runs),
             exhibit.note if exhibit and exhibit.note not in doubts else "",
-            self.words.not_from_zero if isinstance(exhibit, Chart) and floor_of(exhibit) else "",
+            self.words.not_from_zero if chart and chart.kind != "scatter" and floor_of(chart) else "",
             grey and self.words.in_grey.format(grey),
         ]
         gaps = [line.text for line in report.banner.lines if line.tone == "missing" and repeats_gaps]
@@ -171,12 +173,13 @@ class _Deck:
             step(slide)
         if foot:
             slide.text(foot, box.less(top=box.height - height_of(foot, box.width)), anchor="b")
-        slide.foot(self.report.banner.headline)
+        banner = self.report.banner
+        slide.foot(banner.headline if banner.tone == "missing" else "")
         return slide
 
     def note(self, slide: Slide, runs: list[Run], cited: list[int]) -> None:
         slide.note(sources.notes(self.saved, runs, cited))
-        for entry in sources.behind(self.report, cited):
+        for entry in outline.behind(self.report, cited):
             self.uses[entry.number].append(slide.number)
 
     def closing(self) -> None:
@@ -184,10 +187,7 @@ class _Deck:
         grey = [line for line in report.banner.lines if line.tone == "neutral"]
         if not report.evidence and not grey:
             return
-        described = [
-            outline.labelled(report, name, text) for name, text in report.descriptions.items() if text
-        ]
-        lines = [*described[: max(8 - len(grey), 0)], *(line.text for line in grey)]
+        lines = [line.text for line in grey]
         for listed in sources.source_tables(report, self.uses):
             said = " ".join(filter(None, [listed.note, self.words.queries_in_notes]))
             foot = [Passage.of(line, 11, self.look.muted) for line in (*lines, said)]
@@ -196,7 +196,7 @@ class _Deck:
                 for line in foot
             ]
             arranger = self.arranger(foot)
-            if sheet := table.whole(report, listed, arranger.room, table.SIZES[2:]):
+            if sheet := table.whole(report, listed, arranger.room, table.SIZES[1:]):
                 break
         page = arranger.table_page([sheet], arranger.room) if sheet else Page()
         slide = self.add([Text(text=report.words.appendix)], "", page, foot)

@@ -1,7 +1,7 @@
 """Where a deck says what it rests on: each slide's foot and notes, and the closing slide."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from tools.core.compact import clipped
 from tools.publish import outline
@@ -9,23 +9,23 @@ from tools.publish.measure import ems
 from tools.publish.render.pptx.wording import WORDS
 from tools.publish.saved import SavedReport
 from tools.report.grammar.markdown import run_lists
-from tools.report.model import Evidence, Figure, Report, Run, Table, Text, Tiles, plain, walk
+from tools.report.model import Citation, Evidence, Figure, Report, Run, Table, Text, Tiles, plain, walk
+
+_MOST_LISTED = 16
+_LONGEST_DESCRIPTION = 160
 
 
-def behind(report: Report, numbers: Iterable[int]) -> list[Evidence]:
-    """These entries, then those that they were computed from."""
-    entries = {entry.number: entry for entry in report.evidence}
-    found = list(dict.fromkeys(numbers))
-    for number in found:
-        found += [parent for parent in entries[number].parents if parent not in found]
-    return [entries[number] for number in found]
-
-
-def source_line(report: Report, numbers: Iterable[int]) -> str:
-    cited = set(numbers)
-    groups = _by_source([entry for entry in report.evidence if entry.number in cited])
-    named = report.words.comma.join(f"{group[0].source} {_numbers(group)}" for group in groups)
-    return named and outline.labelled(report, report.words.source, named)
+def source_line(report: Report, numbers: Iterable[int], runs: Iterable[Run]) -> str:
+    """A source has a number only where the slide's text cites it by one."""
+    named = outline.short_names(report, numbers)
+    for number in dict.fromkeys(run.evidence for run in runs if isinstance(run, Citation)):
+        for source in outline.sources_behind(report, [number]):
+            named[source] += f" [{number}]"
+    return (
+        outline.labelled(report, report.words.source, report.words.comma.join(named.values()))
+        if named
+        else ""
+    )
 
 
 def notes(saved: SavedReport, runs: Iterable[Run], numbers: Iterable[int]) -> Iterator[str]:
@@ -33,89 +33,71 @@ def notes(saved: SavedReport, runs: Iterable[Run], numbers: Iterable[int]) -> It
     report = saved.report
     figures = [run for run in runs if isinstance(run, Figure)]
     yield from dict.fromkeys(f"{run.text} = {_meaning(report, run)} [{run.evidence}]" for run in figures)
-    for entry in behind(report, numbers):
+    for entry in outline.behind(report, numbers):
         details = " · ".join(outline.details(saved, entry))
         yield from ("", f"[{entry.number}] {entry.source} · {details}", *entry.notes, entry.query.strip())
 
 
 def source_tables(report: Report, uses: dict[int, list[int]]) -> Iterator[Table]:
     """Ever shorter ones, for the closing slide. `uses` has the slides that rest on each entry."""
-    words, own = report.words, WORDS[report.language]
-    contents = _contents(report)
-    read = [entry for entry in report.evidence if not entry.parents]
-
-    def table(groups: Sequence[Sequence[Evidence]], note: str = "") -> Table:
-        rows = [
-            (
-                _numbers(group),
-                group[0].source,
-                _listed([name for entry in group for name in contents.get(entry.number, ())]),
-                _ranges(sorted({slide for entry in group for slide in uses.get(entry.number, ())})),
-                f"{sum(entry.row_count for entry in group):,}",
-                outline.moment(max(entry.time for entry in group)),
-            )
-            for group in groups
-        ]
-        header = (own.number, words.source, own.contents, own.slides, words.rows, own.retrieved)
-        cells: list[list[list[Run]]] = [[[Text(text=text)] for text in row] for row in (header, *rows)]
-        return Table(
-            header=cells[0],
-            align=["left", "left", "left", "left", "right", "right"],
-            rows=cells[1:],
-            note=note,
-        )
-
-    yield table([[entry] for entry in report.evidence])
-    groups = _by_source(read)
-    yield table(groups)
-    for count in range(min(len(groups) - 1, 16), 0, -1):
-        yield table(groups[:count], own.more_in_notes.format(len(groups) - count))
-
-
-def _contents(report: Report) -> dict[int, list[str]]:
-    """For each entry, the names of what the report shows of it, or of what was computed from it."""
-    found: dict[int, list[str]] = defaultdict(list)
-    for chart in outline.charts(report):
-        found[chart.evidence].append(chart.title)
-    for run in (run for runs in run_lists(report.blocks) for run in runs):
-        if isinstance(run, Figure) and run.measure:
-            found[run.evidence].append(run.measure.label)
-    for block in walk(report.blocks):
-        if isinstance(block, Table) and block.evidence:
-            found[block.evidence] += map(plain, block.header)
-        for tile in block.tiles if isinstance(block, Tiles) else ():
-            if isinstance(tile.value, Figure):
-                found[tile.value.evidence].append(tile.label)
+    own, contents = WORDS[report.language], _contents(report)
+    read: dict[str, list[Evidence]] = defaultdict(list)
     for entry in report.evidence:
-        for parent in entry.parents:
-            found[parent] = found[parent] or [WORDS[report.language].input_to.format(entry.number)]
+        if not entry.parents:
+            read[entry.source].append(entry)
+    rows = [
+        (
+            clipped(outline.described(report, entries[0]), _LONGEST_DESCRIPTION),
+            _listed(contents.get(source, [])),
+            _ranges(sorted({slide for entry in entries for slide in uses.get(entry.number, ())})),
+            outline.moment(max(entry.time for entry in entries)),
+        )
+        for source, entries in read.items()
+    ]
+    header = (report.words.source, own.used_for, own.slides, own.retrieved)
+    cells: list[list[list[Run]]] = [[[Text(text=text)] for text in row] for row in (header, *rows)]
+    for count in range(min(len(rows), _MOST_LISTED), -1, -1):
+        note = own.more_in_notes.format(len(rows) - count) if rows[count:] else ""
+        yield Table(header=cells[0], align=["left"] * len(header), rows=cells[1 : count + 1], note=note)
+
+
+def _contents(report: Report) -> dict[str, list[str]]:
+    """For each source, the names of what the report shows of it, or of what was computed from it."""
+    blocks = list(walk(report.blocks))
+    tiles = [tile for block in blocks if isinstance(block, Tiles) for tile in block.tiles]
+    figures = [run for runs in run_lists(report.blocks) for run in runs if isinstance(run, Figure)]
+    tables = [block for block in blocks if isinstance(block, Table)]
+    titles = [
+        *((tile.value.evidence, tile.label) for tile in tiles if isinstance(tile.value, Figure)),
+        *((chart.evidence, chart.title) for chart in outline.charts(report)),
+    ]
+    columns = [
+        *((table.evidence, plain(head)) for table in tables for head in table.header if table.evidence),
+        *((figure.evidence, figure.measure.label) for figure in figures if figure.measure),
+    ]
+    found: dict[str, list[str]] = {}
+    for named in (columns, titles):  # a source that is behind any title is listed by those alone
+        own = defaultdict(list)
+        for number, name in dict.fromkeys(named):
+            for source in outline.sources_behind(report, [number]):
+                own[source].append(name)
+        found |= own
     return found
 
 
 def _listed(names: list[str]) -> str:
-    """As many as fit on a line."""
+    """As many as fit on two lines."""
     kept: list[str] = []
     for name in dict.fromkeys(names):
-        if not kept or ems("  ".join([*kept, name])) < 24:
+        if not kept or ems("  ".join([*kept, name])) < 44:
             kept += [name] * (name.casefold() not in " ".join(kept).casefold())
-    return clipped(" · ".join(kept), 70)
+    return clipped(" · ".join(kept), 100)
 
 
 def _meaning(report: Report, figure: Figure) -> str:
     if not figure.measure:
         return figure.cell
     return report.words.comma.join(filter(None, [figure.measure.label, figure.about]))
-
-
-def _by_source(entries: Sequence[Evidence]) -> list[list[Evidence]]:
-    groups: dict[str, list[Evidence]] = {}
-    for entry in entries:
-        groups.setdefault(entry.source, []).append(entry)
-    return list(groups.values())
-
-
-def _numbers(entries: Sequence[Evidence]) -> str:
-    return f"[{_ranges([entry.number for entry in entries])}]"
 
 
 def _ranges(numbers: list[int]) -> str:

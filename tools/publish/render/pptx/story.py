@@ -6,7 +6,8 @@ from itertools import pairwise
 from typing import assert_never
 
 from tools.publish import outline
-from tools.publish.measure import bold, ems
+from tools.publish.measure import ems
+from tools.publish.outline import bold
 from tools.publish.render.pptx.text import Passage, stressed
 from tools.publish.render.pptx.wording import WORDS
 from tools.report import model
@@ -146,14 +147,28 @@ def _messages(report: Report, section: _Section, fits: _Fits) -> list[Message]:
     is_topic = ems(heading) < _LONGEST_TOPIC and len(heading.split()) < 4 and not evidence_of(section.heading)
     is_topic = is_topic and (heading.isascii() or len(heading) < 7)
     for number, message in enumerate(messages):
-        if number or (is_topic and message.exhibit and not message.tiles):
-            title = _own_title(message, fits, needed=len(messages) > 1)
-            if title:
+        # A slide of tiles, and the opening one, are where the finding is looked for.
+        sums_up = is_topic and (message.tiles or section.level == _OPENING) and _opens_with_a_figure(message)
+        if number or sums_up or (is_topic and message.exhibit and not message.tiles):
+            if title := _own_title(message, fits, needed=len(messages) > 1):
                 topics = [section.topic, heading if section.level < _OPENING else ""]
                 message.title, message.topic = title, " · ".join(filter(None, topics))
             elif number:
                 message.title = [*section.heading, Text(text=WORDS[report.language].in_detail)]
     return messages
+
+
+def _opens_with_a_figure(message: Message) -> bool:
+    """In a sentence that the slide can spare."""
+    if not message.text:
+        return False
+    head, rest = _first_sentence(message.text)
+    return bool(evidence_of(head.runs)) and not (message.is_text and is_stray(rest))
+
+
+def _first_sentence(text: list[Passage]) -> tuple[Passage, list[Passage]]:
+    head, tail = text[0].cut(_sentence_ends(text[0])[0])
+    return head, [tail] * bool(tail.runs) + text[1:]
 
 
 def _paired(section: _Section) -> list[Message]:
@@ -217,12 +232,12 @@ def _fits_under(tiles: Message, message: Message) -> bool:
 def _own_title(message: Message, fits: _Fits, needed: bool) -> list[Run]:
     """Its first sentence, which then leaves the text, or else its chart's title."""
     chart_title = message.exhibit.title if isinstance(message.exhibit, Chart) else ""
-    if message.text and not (first := message.text[0]).depth:
-        head, tail = first.cut(_sentence_ends(first)[0])
-        rest = [tail] * bool(tail.runs) + message.text[1:]
+    if message.text and not message.text[0].depth:
+        head, rest = _first_sentence(message.text)
         is_prose = not any(run.code or isinstance(run, model.Link) for run in head.runs)
         is_prose = is_prose and not head.text.endswith((":", "："))
-        if is_prose and (rest or (needed and not chart_title)) and ems(head.text) > 8 and fits(head.runs):
+        can_spare = rest or message.tiles or (needed and not chart_title)
+        if is_prose and can_spare and ems(head.text) > 8 and fits(head.runs):
             message.text = rest
             runs = [run.model_copy(update={"bold": False}) for run in head.runs]
             runs[-1].text = runs[-1].text.rstrip(".。")
@@ -254,8 +269,6 @@ def _without_strays(messages: list[Message]) -> list[Message]:
 
 def _headed(message: Message, host: Message) -> list[Passage]:
     """With as much of its topic as the slide that takes it does not show."""
-    shown = [*host.topic.split(" · "), plain(host.title), *(p.text for p in host.text if p.is_heading)]
-    topics = [
-        Text(text=f"{topic} · ") for topic in message.topic.split(" · ") if topic and topic not in shown
-    ]
+    said = [*host.topic.split(" · "), plain(host.title), *(p.text for p in host.text if p.is_heading)]
+    topics = [Text(text=f"{topic} · ") for topic in message.topic.split(" · ") if topic and topic not in said]
     return [Passage(bold([*topics, *message.title]), is_heading=True), *message.text]

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
 
-from tools.publish.measure import Grid, bold, fit_table
+from tools.publish.measure import Grid, fit_table
+from tools.publish.outline import bold
 from tools.publish.render.pptx.deck import Slide
 from tools.publish.render.pptx.look import Box, element, type_on
 from tools.publish.render.pptx.story import shown

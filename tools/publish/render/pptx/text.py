@@ -1,19 +1,23 @@
 """A slide's paragraphs: how tall they are, how they split, and writing them."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, Self
 
 from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml.ns import qn
 
-from tools.publish.measure import line_ends, longest_word
+from tools.publish.measure import ems, line_ends, longest_word
 from tools.publish.palette import run_colour
 from tools.publish.render.pptx.look import Look, element
-from tools.report.model import Citation, Figure, Link, Run, Text, mark_of, plain
+from tools.report.model import Citation, Figure, LineBreak, Link, Run, Text, mark_of, plain
 
 _TALLEST = 1000
+_LONGEST_REMARK = 80  # ems
+_SIGNED_CURRENCY = re.compile(r"(?<![\w%])[-+][A-Z]{0,3}[^\w\s]\d")
 _ALIGNMENTS = {"left": "l", "center": "ctr", "right": "r"}
 
 
@@ -81,6 +85,17 @@ class Passage:
         ends = self.ends(width, height)
         return self.cut(ends[min(max(int(height / self.line + 0.01), 1), len(ends)) - 1])
 
+    def with_signs_kept(self, width: float) -> Self:
+        """Programs may end a line between + and $, so we break the line before such an amount."""
+        passage = self
+        for start, end in reversed(list(pairwise(self.ends(width, _TALLEST)))):
+            signed = _SIGNED_CURRENCY.search(self.text, start, end)
+            # Our estimates are wide, so about this much of the line may yet fit on those before it.
+            if signed and signed.start() - start <= start * 0.15 and self.text[start - 1] != "\n":
+                head, tail = passage.cut(start)
+                passage = replace(head, runs=[*head.runs, LineBreak(), *tail.runs])
+        return passage
+
     def clipped(self, width: float, height: float) -> Self:
         if self.height(width) <= max(height, self.line) + 0.01:
             return self
@@ -99,7 +114,17 @@ def sized(passages: Sequence[Passage], size: float, gap: float = 0.7) -> list[Pa
         is_close = passage.depth > 1 or (previous is not None and previous.is_heading)
         own = size * 0.8 if all(run.code for run in passage.runs) else size
         found.append(replace(passage, size=own, before=size * (0.35 if is_close else gap)))
+    if ends_in_a_remark(passages):
+        found[-1] = replace(found[-1], size=min(size, max(size * 0.75, 14)))
     return found
+
+
+def ends_in_a_remark(passages: Sequence[Passage]) -> bool:
+    """A short paragraph after a list, which in the same type would read as one more item."""
+    if len(passages) < 2 or passages[-2].marker is None:
+        return False
+    last = passages[-1]
+    return not (last.depth or last.is_heading) and ems(last.text) < _LONGEST_REMARK
 
 
 def paragraphs(passages: Sequence[Passage], look: Look, part: Any, *, coloured: bool = True) -> list[Any]:

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from tools.publish.measure import bold, ems
+from tools.publish.measure import ems
+from tools.publish.outline import bold, move
 from tools.publish.palette import tile_colour
 from tools.publish.render.pptx.deck import Slide
 from tools.publish.render.pptx.look import Box, Look
@@ -48,7 +49,7 @@ def arranged(
         )
         if grid.height <= height and all(len(text[1].ends(inner)) == 1 for text in texts):
             break
-    spare = min(max(height - grid.height, 0) / len(grid.rows), 36)
+    spare = min(max(height - grid.height, 0) / len(grid.rows), 36 if height < 250 else 90)
     return replace(grid, tile_height=grid.tile_height + spare, extra=spare / 2)
 
 
@@ -62,8 +63,7 @@ def _text(report: Report, tile: Tile, look: Look, size: float, small: float, wid
     ]
     if mark := mark_of(tile.value):
         text.append(Passage([tile.value.model_copy(update={"text": f"[{report.label(mark)}]"})], small))
-    change = tile.model_copy(update={"versus": []}).comparison()
-    if change:
+    if change := move(tile):
         text.append(
             Passage(bold(shown(report, change)), small + 2, look.for_text(tile_colour(tile)), before=4)
         )

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from tools.core.compact import clipped
 from tools.publish import palette
+from tools.publish.charts.geometry import floating, values
 from tools.publish.colours import distance
 from tools.publish.render.pptx.look import Look, type_on
 from tools.publish.render.pptx.numbers import literal
-from tools.publish.render.pptx.plot import Plot, greyed
+from tools.publish.render.pptx.plot import Plot, greyed, is_signed
 from tools.publish.render.pptx.wording import WORDS
 from tools.report.model import Series
 
@@ -51,8 +52,8 @@ def traces_of(plot: Plot, look: Look) -> list[Trace]:
     if chart.kind == "bar" and len(traces) == 1:
         each = [_seen(colour, look) for colour in palette.bar_colours(chart, look.accents)]
         traces = [replace(traces[0], colours=each)]
-    if chart.kind == "line" and greyed(chart):
-        traces = _named_at_their_ends(plot, traces, look)
+    if chart.kind == "line" and traces[1:]:
+        traces = _labelled_at_their_ends(plot, traces, look)
     if chart.totals and plot.has_bars and plot.has_room_for_labels:
         # Programs disagree on which key of flat bars a number hides, so there this one's is blank instead.
         name = " " if plot.lies_flat else chart.totals.name
@@ -71,8 +72,8 @@ def _seen(colour: str, look: Look) -> str:
 
 
 def _labels(plot: Plot, series: Series, position: str) -> dict[int, Label]:
-    values = enumerate(series.values)
-    return {n: Label(plot.numbers.on_label(value), position) for n, value in values if value is not None}
+    points, sign = enumerate(series.values), "+" * is_signed(series)
+    return {n: Label(plot.numbers.on_label(v, sign * bool(v)), position) for n, v in points if v is not None}
 
 
 def _trace(plot: Plot, series: Series, colour: str) -> Trace:
@@ -81,7 +82,7 @@ def _trace(plot: Plot, series: Series, colour: str) -> Trace:
         return replace(trace, labels=_labels(plot, series, "inBase"), label_colour=type_on(colour))
     if chart.kind == "bar" and plot.has_room_for_labels:
         return replace(trace, labels=dict(_clear_of_the_target(plot, series)))
-    if chart.kind == "stacked" and len(plot.numbers.values) <= _MOST_SEGMENT_LABELS:
+    if chart.kind == "stacked" and len(values(chart)) <= _MOST_SEGMENT_LABELS:
         labels = _labels(plot, series, "ctr").items()
         fitting = {n: label for n, label in labels if plot.holds_a_label(series.values[n])}
         return replace(trace, labels=fitting, label_colour=type_on(colour))
@@ -125,40 +126,36 @@ def _on_a_line(plot: Plot, series: Series) -> dict[int, Label]:
     return labels
 
 
-def _named_at_their_ends(plot: Plot, traces: list[Trace], look: Look) -> list[Trace]:
-    """Grey lines, where a name has room. The highlighted one goes last, to be drawn over them."""
-    own = next(trace for trace in traces if trace.name == plot.chart.highlight)
-    last = len(own.values) - 1
-    taken, named = [plot.reach(own.values[last])], []
-    if plot.ends_width and last in own.labels:
-        own = replace(own, labels=own.labels | {last: own.labels[last]._replace(position="r")})
-    for trace in (each for each in traces if each.name != own.name):
-        end = plot.reach(trace.values[last])
-        if (
-            plot.ends_width
-            and trace.values[last] is not None
-            and all(abs(end - t) > plot.size for t in taken)
-        ):
+def _labelled_at_their_ends(plot: Plot, traces: list[Trace], look: Look) -> list[Trace]:
+    """Each line's last value, or a grey one's name, where it has room. A highlighted line is drawn last."""
+    chart, last, grey = plot.chart, len(plot.names) - 1, greyed(plot.chart)
+    muted, taken, traces = [*grey, *palette.yardsticks(chart)], list[float](), list(traces)
+    for n, trace in sorted(enumerate(traces), key=lambda each: each[1].name in muted):
+        value, end = trace.values[last], plot.reach(trace.values[last])
+        if plot.ends_width and value is not None and all(abs(end - other) > plot.size for other in taken):
             taken.append(end)
-            trace = replace(trace, labels={last: Label("General", "r", "SerName")}, label_colour=look.muted)
-        named.append(trace)
-    return [*named, own]
+            label = (
+                Label("General", "r", "SerName")
+                if trace.name in grey
+                else Label(plot.numbers.on_label(value), "r")
+            )
+            colour = look.muted if trace.name in muted else None
+            traces[n] = replace(trace, labels=trace.labels | {last: label}, label_colour=colour)
+    return sorted(traces, key=lambda trace: trace.name == chart.highlight)
 
 
 def _waterfall(plot: Plot, look: Look) -> Iterator[Trace]:
     """Stacked bars on an unseen base, which every version of PowerPoint can draw and edit."""
-    words, spans = WORDS[plot.language], plot.chart.spans()
+    words, (base, above, below) = WORDS[plot.language], floating(plot.chart)
     steps = [value or 0 for value in plot.chart.series[0].values]
     kinds = [words.level, *(words.fall if step < 0 else words.rise for step in steps[1:-1]), words.level]
-    above = [max(*span, 0) - max(min(span), 0) for span in spans]
-    below = [min(*span, 0) - min(max(span), 0) for span in spans]
-    yield Trace(words.base, [max(min(span), 0) or min(max(span), 0) for span in spans], None)
+    yield Trace(words.base, [*base], None)
     colours = dict(zip(kinds, palette.bar_colours(plot.chart, look.accents), strict=True))
     for name, heights in (("{}", above), (words.below_zero, below)):
         for kind, colour in colours.items():
-            values = [height if own == kind else None for own, height in zip(kinds, heights, strict=True)]
-            if any(values):
-                yield Trace(name.format(kind), values, _seen(colour, look))
+            parts = [height if own == kind else None for own, height in zip(kinds, heights, strict=True)]
+            if any(parts):
+                yield Trace(name.format(kind), parts, _seen(colour, look))
     if plot.has_room_for_labels:
         # A stack has no place for a label on its end, but the foot of an unseen bar on top of it is there.
         signs = ["-" if s < 0 else "+" * (kind != words.level) for s, kind in zip(steps, kinds, strict=True)]

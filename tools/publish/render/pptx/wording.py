@@ -10,7 +10,6 @@ class DeckWording:
     summary: str
     about_the_data: str
     continued: str
-    number: str
     slides: str
     retrieved: str
     queries_in_notes: str
@@ -18,8 +17,7 @@ class DeckWording:
     in_grey: str
     not_from_zero: str
     in_detail: str
-    contents: str
-    input_to: str
+    used_for: str
     # A waterfall's series.
     base: str
     level: str
@@ -38,16 +36,14 @@ WORDS: dict[Language, DeckWording] = {
         summary="Summary",
         about_the_data="About the data",
         continued=" (continued)",
-        number="No.",
         slides="Slides",
         retrieved="Retrieved",
         queries_in_notes="Each slide's queries are in its notes.",
         more_in_notes="{} more are listed in this slide's notes.",
         in_grey="In grey: {}",
-        not_from_zero="The axis does not start at zero, so that the steps can be seen",
+        not_from_zero="The axis does not start at zero",
         in_detail=": in detail",
-        contents="Holds",
-        input_to="Input to [{}]",
+        used_for="Used for",
         base="Base",
         level="Total",
         rise="Rise",
@@ -62,16 +58,14 @@ WORDS: dict[Language, DeckWording] = {
         summary="摘要",
         about_the_data="数据说明",
         continued="（续）",
-        number="编号",
         slides="所在页",
         retrieved="获取时间",
         queries_in_notes="各页的查询见该页备注。",
         more_in_notes="另有 {} 项，见本页备注。",
         in_grey="灰色：{}",
-        not_from_zero="为看清各项变动，坐标轴未从零开始",
+        not_from_zero="坐标轴未从零开始",
         in_detail="：明细",
-        contents="内容",
-        input_to="用于计算 [{}]",
+        used_for="用于",
         base="基数",
         level="合计",
         rise="增加",

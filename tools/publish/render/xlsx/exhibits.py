@@ -4,11 +4,14 @@ import math
 from typing import Any
 
 from tools.publish import charts, outline
-from tools.publish.palette import INK, MUTED, RULE, WASH, bar_colours, series_colours, tile_colour
+from tools.publish.charts.geometry import floating
+from tools.publish.charts.times import x_labels
+from tools.publish.palette import INK, MUTED, RULE, WASH, bar_colours, is_dashed, series_colours, tile_colour
 from tools.publish.saved import SavedReport
-from tools.report.model import Chart, NumberStyle, Series, Tiles
+from tools.report.model import Chart, NumberStyle, Tiles
 
 _CHART_COLUMNS = 6  # that a chart covers, to the left of its cells
+_HIDDEN_COLUMN = 60  # past the cells of any chart
 _CHART_PIXELS = (760, 360)
 _ROW_PIXELS = 20
 _TYPES = {
@@ -42,6 +45,7 @@ def write_exhibits(book: Any, sheet: Any, saved: SavedReport, blocks: list[Chart
         else:
             row = _write_tiles(book, sheet, saved, block, row) + 1
     sheet.set_column(0, _CHART_COLUMNS + 14, 18)
+    sheet.set_column(_HIDDEN_COLUMN, _HIDDEN_COLUMN + 3, None, None, {"hidden": True})
     sheet.hide_gridlines(2)
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
@@ -56,7 +60,7 @@ def _write_tiles(book: Any, sheet: Any, saved: SavedReport, block: Tiles, row: i
             (tile.label, 30, {"font_color": MUTED, "valign": "bottom", "top": 5}),
             (outline.shown(saved.report, tile.value), 30, {"font_size": 20, "bold": True, "font_color": INK}),
             (
-                "".join(outline.shown(saved.report, run) for run in tile.comparison()),
+                outline.run_text(saved.report, tile.comparison()),
                 32,
                 {"font_color": tile_colour(tile)},
             ),
@@ -75,40 +79,39 @@ def _write_chart(book: Any, sheet: Any, saved: SavedReport, chart: Chart, row: i
     sheet.write(row, 0, chart.title, book.add_format({"bold": True, "font_size": 13, "font_color": INK}))
     sheet.write(row + 1, 0, outline.caption(saved.report, chart), book.add_format({"font_color": MUTED}))
     top, pattern = row + 2, number_format(chart.style)
-    is_a_waterfall = chart.kind == "waterfall"
-    series = [*chart.series, *(_floating(chart) if is_a_waterfall else filter(None, [chart.target]))]
-    xs = [float(x) for x in chart.x] if chart.x_type == "number" else charts.x_labels(chart)
-    if is_a_waterfall:  # a data label would give a bar's length, without its sign
-        xs = [f"{x} ({label})" for x, label in zip(chart.x, chart.series[0].printed(), strict=True)]
-    heads = [chart.x_label, *(each.name for each in series)]
+    series = [*chart.series, *filter(None, [chart.target])]
+    xs = [float(x) for x in chart.x] if chart.x_type == "number" else x_labels(chart)
+    left, heads = _CHART_COLUMNS, [chart.x_label, *(each.name for each in series)]
     sheet.write_row(
-        top,
-        _CHART_COLUMNS,
-        heads,
-        book.add_format({"bold": True, "bg_color": WASH, "shrink": True, "align": "right"}),
+        top, left, heads, book.add_format({"bold": True, "bg_color": WASH, "shrink": True, "align": "right"})
     )
-    sheet.write_column(top + 1, _CHART_COLUMNS, xs, book.add_format({"align": "right", "shrink": True}))
-    for n, each in enumerate(series, _CHART_COLUMNS + 1):
+    sheet.write_column(top + 1, left, xs, book.add_format({"align": "right", "shrink": True}))
+    for n, each in enumerate(series, left + 1):
         sheet.write_column(top + 1, n, each.values, book.add_format({"num_format": pattern}))
+    if chart.kind == "waterfall":
+        # A data label would give a bar's length, without its sign.
+        names = [f"{x} ({label})" for x, label in zip(chart.x, chart.series[0].printed(), strict=True)]
+        left = _HIDDEN_COLUMN
+        sheet.write_column(top + 1, left, names)
+        for n, parts in enumerate(floating(chart), left + 1):
+            sheet.write_column(top, n, [chart.y_label, *parts])
 
     def cells(n: int) -> dict[str, Any]:
-        column, last = _CHART_COLUMNS + 1 + n, top + len(xs)
+        column, last = left + 1 + n, top + len(xs)
         return {
             "name": [sheet.name, top, column],
-            "categories": [sheet.name, top + 1, _CHART_COLUMNS, last, _CHART_COLUMNS],
+            "categories": [sheet.name, top + 1, left, last, left],
             "values": [sheet.name, top + 1, column, last, column],
         }
 
     # Excel cannot lay a line over bars that lie flat.
     is_flat = charts.lies_flat(chart) and not chart.target
     drawn = book.add_chart(_TYPES[chart.kind] | ({"type": "bar"} if is_flat else {}))
-    for n, look in enumerate(_looks(chart, saved.brand.series, pattern), is_a_waterfall):
+    for n, look in enumerate(_looks(chart, saved.brand.series, pattern)):
         drawn.add_series(cells(n) | look)
     if chart.target:
         over = drawn if chart.kind == "line" else book.add_chart({"type": "line"})
-        over.add_series(
-            cells(len(chart.series)) | {"line": {"color": INK, "width": 1.5, "dash_type": "dash"}}
-        )
+        over.add_series(cells(len(chart.series)) | _dashed(INK))
         if over is not drawn:
             drawn.combine(over)
     along = {"label_position": "low", "reverse": is_flat, "line": {"color": RULE}}
@@ -119,8 +122,9 @@ def _write_chart(book: Any, sheet: Any, saved: SavedReport, chart: Chart, row: i
     }
     drawn.set_x_axis(across if is_flat else along)
     drawn.set_y_axis(along if is_flat else across)
-    has_names = chart.kind == "pie" or (series[1:] and not is_a_waterfall)
+    has_names = chart.kind == "pie" or series[1:]
     drawn.set_legend({"position": "right" if chart.kind == "pie" else "top"} if has_names else {"none": True})
+    drawn.show_hidden_data()
     drawn.set_title({"none": True})
     width, height = _CHART_PIXELS
     height = max(height, 24 * len(xs) * is_flat)
@@ -138,12 +142,13 @@ def _looks(chart: Chart, own: list[str], pattern: str) -> list[dict[str, Any]]:
         bars = {"points": [{"fill": {"color": colour}} for colour in bar_colours(chart, own)], "gap": 50}
         return [{"fill": {"none": True}, "border": {"none": True}}, bars, bars]
     looks: list[dict[str, Any]] = []
-    for colour in colours:
+    for series, colour in zip(chart.series, colours, strict=True):
         fill = {"fill": {"color": colour}, "border": {"none": True}}
         dots = {
             "marker": {"type": "circle" if len(chart.x) <= 24 or chart.kind == "scatter" else "none"} | fill
         }
-        by_kind = {"line": dots | {"line": {"color": colour, "width": 2}}, "scatter": dots}
+        line = dots | {"line": {"color": colour, "width": 2}}
+        by_kind = {"line": _dashed(colour) if is_dashed(chart, series.name) else line, "scatter": dots}
         looks.append(by_kind.get(chart.kind, fill | {"gap": 50}))
     if chart.kind == "bar" and not chart.series[1:]:
         looks[0]["points"] = [{"fill": {"color": colour}} for colour in bar_colours(chart, own)]
@@ -151,11 +156,5 @@ def _looks(chart: Chart, own: list[str], pattern: str) -> list[dict[str, Any]]:
     return looks
 
 
-def _floating(chart: Chart) -> list[Series]:
-    """A waterfall as stacked bars: an unseen base, then each bar's parts above and below zero."""
-    spans = [sorted(span) for span in chart.spans()]
-    return [
-        Series(name="…", values=[max(low, 0) + min(high, 0) for low, high in spans]),
-        Series(name="> 0", values=[max(high, 0) - max(low, 0) for low, high in spans]),
-        Series(name="< 0", values=[min(low, 0) - min(high, 0) for low, high in spans]),
-    ]
+def _dashed(colour: str) -> dict[str, Any]:
+    return {"line": {"color": colour, "width": 1.5, "dash_type": "dash"}}

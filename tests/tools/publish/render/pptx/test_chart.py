@@ -61,3 +61,16 @@ def test_many_bars_go_on_several_slides_with_one_scale(deck):
     assert [len(each.plots[0].categories) for each in (first, second)] == [15, 15]
     assert first.value_axis.minimum_scale == second.value_axis.minimum_scale < -12
     assert first.value_axis.maximum_scale == second.value_axis.maximum_scale > 31.5
+
+
+def test_a_line_has_its_last_value_a_dashed_target_and_a_note_on_its_cut_axis(deck):
+    lines = chart("line", ["2026-01", "2026-02"], {"Sales": [507.0, 466.0], "Target": [509.0, 505.0]})
+    lines.series[1].column = "target"
+
+    file = deck(report([lines]))
+
+    [drawn] = native_charts(file)
+    assert list(drawn.plots[0].categories) == ["Jan 2026", "Feb 2026"]
+    assert [each._element.xpath("c:spPr//a:prstDash/@val") for each in drawn.series] == [[], ["dash"]]
+    assert [each._element.xpath(".//c:dLbl/c:idx/@val") for each in drawn.series] == [["1"], ["1"]]
+    assert "The axis does not start at zero" in "".join(texts(file.slides[1]))

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.office import bullets, heading, review, texts
 from tests.support.reports import QUERY, chart, evidence, figure, paragraph, report, save, table, text
+from tools.publish.render.pptx.text import Passage
 from tools.report import model as m
 
 BARS = chart("bar", ["North", "South"], {"Revenue": [8.0, 3.0]})
@@ -95,7 +96,7 @@ def test_many_results_still_take_one_closing_slide(slides):
     *_, before, closing = slides(report([BARS], evidence=entries))
 
     [listed] = [shape.table for shape in closing.shapes if getattr(shape, "has_table", False)]
-    assert [row.cells[1].text for row in listed.rows] == ["Source", "shop1", "shop0"]
+    assert [row.cells[0].text for row in listed.rows] == ["Source", "shop1", "shop0"]
     assert closing.notes_slide.notes_text_frame.text.count(QUERY) == 40
     assert before.shapes.title.text != "Sources"
 
@@ -145,3 +146,51 @@ def test_a_chinese_deck_has_no_english_of_ours(slides):
     shown = [each.text or "" for holder in holders for each in holder.element.xpath("//a:t")]
 
     assert set(re.findall("[A-Za-z]+", " ".join(shown))) == {"shop", "prices", "UTC"}
+
+
+def test_the_first_slide_is_titled_with_the_finding(slides):
+    finding = m.Paragraph(runs=[*text("Sales rose to "), figure(), *text(". The South fell.")])
+
+    slide = slides(report([finding, m.Tiles(tiles=[m.Tile(label="Sales", value=figure())])]))[1]
+
+    assert texts(slide)[:2] == ["Sales rose to 8,123.40", "The South fell."]
+
+
+def test_a_whole_report_names_its_sources_in_words_and_counts_them_only_on_the_cover(slides):
+    joined = evidence(source="shop, plan", parents=[2, 3])
+    read = [evidence(number=n, result=f"r_{n}", name=s, source=s) for n, s in ((2, "shop"), (3, "plan"))]
+    resolved = report([BARS], evidence=[joined, *read], descriptions={"shop": "Web orders: one row each"})
+    resolved.banner.tone, resolved.banner.lines = "complete", []
+
+    cover, message, closing = slides(resolved)
+
+    assert "Based on" in texts(cover)[1]
+    assert texts(message)[-2:] == ["Source: Web orders, plan", "2"]
+    [listed] = [shape.table for shape in closing.shapes if getattr(shape, "has_table", False)]
+    assert [[cell.text for cell in row.cells][:3] for row in listed.rows][1:] == [
+        ["Web orders: one row each (shop)", "Revenue by region", "2"],
+        ["plan", "Revenue by region", "2"],
+    ]
+
+
+def test_a_sentence_after_a_list_is_smaller_than_its_items(slides):
+    blocks = [
+        heading("Next"),
+        bullets("Call the West.", "Review the plan."),
+        paragraph("Refunds are left out."),
+    ]
+
+    slide = slides(report(blocks))[1]
+
+    assert slide.element.xpath("//a:r[contains(a:t, 'the ') or contains(a:t, 'left')]/a:rPr/@sz") == [
+        "2000",
+        "2000",
+        "1500",
+    ]
+
+
+def test_a_line_is_broken_before_a_signed_amount_that_it_might_split():
+    said = Passage.of("everything else by +$29,835, and 4-5% more", 10)
+
+    assert said.with_signs_kept(110).text == "everything else by\n+$29,835, and 4-5% more"
+    assert said.with_signs_kept(200).text == said.text
