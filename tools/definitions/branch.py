@@ -115,7 +115,8 @@ class Branch:
         return [f"{time} >= {literal(period.start - timedelta(back))}", until]
 
     def _check_grain(self, time: Field) -> None:
-        kept, asked, period = time.dimension.grain, self.question.grain, self.frame.period
+        kept = max(time.dimension.grain, self.scope.fact.dataset.grain, key=UNITS.index)
+        asked, period = self.question.grain, self.frame.period
         is_finer = asked and UNITS.index(asked) < UNITS.index(kept)
         is_cut = (
             period and Period(Period.of(kept, period.start).start, Period.of(kept, period.end).end) != period

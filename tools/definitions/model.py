@@ -34,6 +34,8 @@ class Dataset:
     """What one row is, as dbt prefixes its dimensions."""
     time: str = ""
     """The dimension or column that dates its rows."""
+    grain: str = "day"
+    """The period that one row stands for, as a month in a budget."""
     dimensions: dict[str, Dimension] = field(default_factory=dict)
     """By their names in lower case."""
     follows_keys: bool = True

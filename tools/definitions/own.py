@@ -86,6 +86,7 @@ def _dimensions(written: object) -> object:
 class _Table(Settings):
     source: str = ""
     time: str = ""
+    grain: Annotated[str, AfterValidator(_matching(_UNIT, '"month"'))] = ""
     dimensions: Annotated[dict[str, _Dimension], BeforeValidator(_dimensions)] = Field(default_factory=dict)
     description: str = ""
     aliases: Words = ()
@@ -152,6 +153,7 @@ def _add_table(name: str, table: _Table, found: Definitions) -> None:
     """It adds to one that an earlier file defined."""
     dataset = found.datasets.setdefault(name.lower(), Dataset(name, name))
     dataset.source, dataset.time = table.source or dataset.source, table.time or dataset.time
+    dataset.grain = table.grain or dataset.grain
     for own, each in table.dimensions.items():
         dataset.dimensions[own.lower()] = Dimension(own, **each.model_dump())
     notes = found.notes.setdefault(dataset.source, Notes())

@@ -211,3 +211,13 @@ async def test_a_report_prints_a_metric_in_its_unit_and_gives_its_definition(def
     page = Path(saved["files"]["html"]).read_text("utf-8")
     assert "Before tax and refunds" in page and "-- metrics: revenue" in page
     assert 'name = "shop_revenue_by_market"' in Path(saved["files"]["recipe"]).read_text("utf-8")
+
+
+async def test_a_table_that_is_kept_by_month_is_not_split_any_finer(defined):
+    shop = defined(
+        "[tables.plan]\ntime = 'month'\ngrain = 'Month'\n[metrics.target]\nsql = 'sum(plan.amount)'",
+        schema="CREATE TABLE plan (month DATE, amount REAL); INSERT INTO plan VALUES ('2024-02-01', 600);",
+    )
+    assert await shop.rows("target", period="2024-Q1", grain="month") == [["2024-02-01", 600]]
+    assert "plan is kept by month" in await shop.refusal("target", period="2024-02-01..2024-02-10")
+    assert "Ask for whole months" in await shop.refusal("target", grain="week")
