@@ -1,6 +1,5 @@
 """The replies of `read_report`."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 
 from tools.core.caller import Reply
@@ -11,6 +10,7 @@ from tools.publish.saved import SavedReport, list_reports, revisions_of
 from tools.recipes.earlier import Earlier
 from tools.recipes.finding import Search, Words
 from tools.recipes.replies import about_params, reading_text
+from tools.report.grammar.references import results_named
 from tools.report.model import Evidence
 from tools.results.result import Result
 from tools.runtime.call import Call
@@ -21,6 +21,7 @@ _MARKDOWN_BUDGETS = 3  # an edit needs it whole
 
 
 def listing(call: Call, search: str | None, room: int) -> Reply:
+    """A search that finds just one also reads it."""
     reports = every = list_reports(call.workspace.report_folders, call.caller.sources)
     has_all = True
     if search:
@@ -28,6 +29,9 @@ def listing(call: Call, search: str | None, room: int) -> Reply:
     entries = [_listed(saved) for saved in reports[:MOST_LISTED]]
     while entries[1:] and json_size(entries) > room - 300:
         entries.pop()
+    if search and has_all and len(reports) == 1:
+        with suppress(Problem):  # a damaged one is still listed
+            return {"reports": entries} | reading(call, reports[0].id, None)
     notes = ["None has all of those words; these have the most."] * (not has_all)
     if len(entries) < len(reports):
         notes.append(
@@ -55,7 +59,7 @@ def reading(call: Call, report: str, search: str | None) -> Reply:
         reply, notes = reply | params, notes + advice
     return reply | {
         "files": {name: str(path) for name, path in saved.files.items()},
-        "results": list(_results(earlier, budget // 2)),
+        "results": _results(earlier, budget),
         "markdown": markdown,
         "text": reading_text(saved.report, budget // 2 if search else budget),
         "notes": [*notes, "results hold the data of then; sql_query can join them with today's."],
@@ -89,31 +93,45 @@ def _markdown(earlier: Earlier, search: str | None, room: int) -> tuple[str, lis
     return markdown, notes
 
 
-def _results(earlier: Earlier, room: int) -> Iterator[Reply]:
-    """Each in full while there is room, then by its handle alone."""
+def _results(earlier: Earlier, budget: int) -> list[Reply]:
+    """While there is room: the columns and warnings of those that are cited, then others', then queries."""
     results = {result.handle: result for result in earlier.results.values()}
-    for handle, entry in earlier.evidence.items():
-        origin = results[handle].origin
-        brief = {
+    shown: dict[str, Reply] = {
+        handle: {
             "result": handle,
             "number": entry.number,
-            "result_count": origin.count,
-            "complete": origin.complete,
+            "result_count": results[handle].origin.count,
+            "complete": results[handle].origin.complete,
         }
-        full = brief | _described(results[handle], entry)
-        room -= json_size(full)
-        yield full if room > 0 else brief
+        for handle, entry in earlier.evidence.items()
+    }
+    cited = results_named(f"{earlier.title} {earlier.markdown}")
+    order = sorted(shown, key=lambda handle: handle not in cited)
+    details = [
+        (handle, _shape(results[handle]), budget if handle in cited else budget // 2) for handle in order
+    ]
+    details += [(handle, _asked(results[handle], earlier.evidence[handle]), budget // 2) for handle in order]
+    size = json_size(list(shown.values()))
+    for handle, facts, room in details:
+        if (size := size + json_size(facts)) <= room:
+            shown[handle] |= {key: value for key, value in facts.items() if value}
+    return list(shown.values())
 
 
-def _described(result: Result, entry: Evidence) -> Reply:
-    origin = result.origin
-    warnings = [each for each in (origin.gap, *(doubt.note for doubt in origin.warnings)) if each]
-    described = {
-        "source": entry.source,
+def _shape(result: Result) -> Reply:
+    warnings = [
+        each for each in (result.origin.gap, *(doubt.note for doubt in result.origin.warnings)) if each
+    ]
+    return {
         "columns": result.schema.names[:_MOST_COLUMNS],
-        "period": origin.period and str(origin.period),
-        "query": clipped(entry.query, 500),
-        "time": entry.time.isoformat(timespec="minutes"),
         "warnings": [clipped(each, 200) for each in warnings[:4]],
     }
-    return {key: value for key, value in described.items() if value}
+
+
+def _asked(result: Result, entry: Evidence) -> Reply:
+    return {
+        "source": entry.source,
+        "period": result.origin.period and str(result.origin.period),
+        "query": clipped(entry.query, 500),
+        "time": entry.time.isoformat(timespec="minutes"),
+    }

@@ -137,6 +137,9 @@ async def replay(
         )
         reply = reply_for(saved, resolved, call.config.limits.reply_bytes)
         faults = [f"{text}: {cause.removesuffix(SAY_SO)}" for text, cause in resolved.faults.items()]
+        notes = [*reply.get("notes", []), *outcome.notes, *faults[:_MOST_LISTED]]
+        if len(since.changes) > _MOST_LISTED:
+            notes.append(f"changed has only the first {_MOST_LISTED}. The files list more, after their text.")
         extra = {
             "params": {name: clipped(text, 60) for name, text in texts.items()},
             "held_back": resolved.report.objections[:_MOST_LISTED],
@@ -144,7 +147,7 @@ async def replay(
             "unresolved": len(faults),
             "changed_count": changed_count,
             "changed": [change.model_dump() for change in since.changes[:_MOST_LISTED]],
-            "notes": [*reply.get("notes", []), *outcome.notes, *faults[:_MOST_LISTED]],
+            "notes": notes,
         }
         reply |= {key: value for key, value in extra.items() if value}
         reply |= {"only_if": holds} if recipe.only_if else {}

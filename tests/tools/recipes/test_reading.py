@@ -180,3 +180,26 @@ async def test_a_damaged_folder_gives_what_it_still_has(desk):
     read = await desk.call("read_report", report=saved["report"])
     assert (read["results"], read["text"]) == ([], saved["text"])
     assert "The report's folder lacks the rows of 1 of its results." in read["notes"]
+
+
+async def test_a_search_with_one_hit_also_reads_it(desk):
+    orders = await desk.sql("SELECT count(*) AS n FROM orders")
+    for title in ("Plum orders", "Pear orders"):
+        await desk.save("There are {{@o.n}}.", title=title, o=orders)
+    one, both = [await desk.call("read_report", search=words) for words in ("plum", "orders")]
+    assert (len(one["reports"]), one["title"], one["markdown"]) == (
+        1,
+        "Plum orders",
+        f"There are {{{{{orders}.n}}}}.",
+    )
+    assert (len(both["reports"]), "markdown" in both) == (2, False)
+
+
+async def test_every_cited_result_shows_its_columns_before_any_shows_its_query(desk):
+    handles = [
+        await desk.sql(f"SELECT count(*) AS n{n} FROM orders WHERE nation <> '{'x' * 400}'")
+        for n in range(18)
+    ]
+    saved = await desk.save(" ".join(f"{{{{{handle}.n{n}}}}}" for n, handle in enumerate(handles)))
+    results = (await desk.call("read_report", report=saved["report"]))["results"]
+    assert [each.get("columns") for each in results] == [[f"n{n}"] for n in range(18)]
