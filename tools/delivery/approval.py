@@ -42,6 +42,8 @@ class Request(_Expiring):
 
     sources: list[str] = Field(default_factory=list)
     """Those whose data the request shows."""
+    subject: str = ""
+    """A later request with the same one, such as for the report's revision, takes this one's place."""
 
     def is_open_to(self, caller: Caller) -> bool:
         return caller.sources is None or caller.sources.issuperset(self.sources)
@@ -70,6 +72,7 @@ async def ask(call: Call, request: Request) -> Reply | None:
     """None once the person has agreed. Otherwise the request waits, and this is the call's reply."""
     answer = await call.confirm(request.message)
     waiting = Waiting(call.workspace.folder)
+    has_replaced = waiting.withdraw_earlier(request)
     if answer:
         waiting.take(request.id)
         return None
@@ -77,6 +80,7 @@ async def ask(call: Call, request: Request) -> Reply | None:
     reply: Reply = {"status": "needs_confirmation" if answer is None else "declined", "approval": request.id}
     # Some hosts decline without showing the question.
     note = "Nothing was done: " + ("it waits for the user." if answer is None else "the host answered no.")
+    note += " It takes the place of the request that waited before." * has_replaced
     if call.caller.user is not None:  # the server's terminal is not this user's
         return reply | {"notes": [note]}
     how = "They" if answer is None else "If the user never saw the question, they"
@@ -100,6 +104,11 @@ class Waiting:
 
     def get(self, request_id: str) -> Request | None:
         return _read(Request, self._folder / f"{request_id}.json")
+
+    def withdraw_earlier(self, request: Request) -> bool:
+        """Whether there was any about the same subject."""
+        alike = (each.id for each in self.all() if request.subject and each.subject == request.subject)
+        return sum(self.take(each) for each in alike if each != request.id) > 0
 
     def take(self, request_id: str) -> bool:
         """Of several who decide at once, only one is told True."""

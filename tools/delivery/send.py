@@ -69,6 +69,7 @@ async def deliver(call: Call, report: str, channel_name: str, flags: Flags) -> R
             language=saved.report.language,
             facts=lines,
             sources=saved.sources,
+            subject=f"{saved.original} {destination}",
             question=WORDS[saved.report.language]["ask"].format(channel.name),
             content=content_of(saved),
         )

@@ -1,5 +1,6 @@
 """A recipe's `only_if`."""
 
+import re
 from collections.abc import Mapping
 
 from tools.recipes.recipe import Baseline, Recipe
@@ -12,21 +13,28 @@ from tools.report.privacy import for_readers
 from tools.results.result import Result
 
 
+def split_condition(only_if: str) -> tuple[bool, str]:
+    """Whether it is negated, and its cell."""
+    cell = re.sub(r"^(?:not\s+|!\s*)", "", only_if, flags=re.I)
+    return cell != only_if, cell
+
+
 def condition_of(
     recipe: Recipe, gathered: Gathered, params: Mapping[str, str], baseline: Baseline | None
 ) -> tuple[bool | None, str]:
     """What `only_if` reads, or why it cannot be relied on."""
     if not recipe.only_if:
         return None, ""
+    is_negated, cell = split_condition(recipe.only_if)
     try:
-        holds, result, warnings = read_condition(f"{{{{if {recipe.only_if}}}}}", gathered, params)
+        holds, result, warnings = read_condition(f"{{{{if {cell}}}}}", gathered, params)
     except BadReference as fault:
         return None, str(fault).removesuffix(SAY_SO).strip()
     doubts = [
         f"{note} ({key})" for key, note in warnings.items() if not (baseline and key in baseline.warnings)
     ]
     doubt = for_readers(" ".join(filter(None, [result.origin.gap, *doubts])))
-    return None if doubt else holds, doubt
+    return None if doubt else holds != is_negated, doubt
 
 
 def read_condition(

@@ -102,7 +102,7 @@ class Recipe(Settings):
     formats: list[str] = Field(default_factory=list)
     markdown: str
     only_if: str = ""
-    """A true-or-false cell, named as in the text. A run says what it reads."""
+    """A true-or-false cell, named as in the text, perhaps after `not`. A run says what it reads."""
     links: list[str] = Field(default_factory=list)
     """Addresses in the text that gathered results held, though none of them is cited."""
     failures: list[FailedRequest] = Field(default_factory=list)

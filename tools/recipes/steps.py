@@ -22,6 +22,7 @@ from tools.recipes.arguments import (
     with_results_renamed,
 )
 from tools.recipes.baseline import Seen, columns_of
+from tools.recipes.condition import split_condition
 from tools.recipes.earlier import READ_REPORT
 from tools.recipes.params import Value
 from tools.recipes.partial import Lost, Partial, are_lookups
@@ -122,7 +123,7 @@ async def run_steps(
         for step in recipe.steps:
             group.start_soon(run, step)
 
-    cited = results_named(f"{recipe.title} {recipe.markdown} {{{{if {recipe.only_if}}}}}")
+    cited = results_named(f"{recipe.title} {recipe.markdown} {{{{if {split_condition(recipe.only_if)[1]}}}}}")
     needed = steps_behind(cited, recipe, call.tools, call.sources.kinds)
     for step in recipe.steps:
         reply = replies.get(step.name, {})

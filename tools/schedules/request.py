@@ -18,6 +18,7 @@ from tools.delivery.wording import WORDS as SEND_WORDS
 from tools.delivery.wording import content_of, one_line, summary
 from tools.publish.saved import RECIPE, open_report
 from tools.recipes.arguments import asked_by
+from tools.recipes.condition import split_condition
 from tools.recipes.fixed_dates import FixedDate, fixed_dates
 from tools.recipes.of_report import recipe_of
 from tools.recipes.params import values_for
@@ -42,7 +43,7 @@ async def start(call: Call, report: str, cron: str, channel_name: str, only_if: 
     cron, channel = read_cron(cron), open_channel(call.config, channel_name)
     config, user = call.config, call.caller.user
     saved = await run_sync(open_report, call.workspace.report_folders, report, call.caller.sources)
-    recipe = await run_sync(recipe_of, call, saved.id, only_if)
+    recipe, holds = await run_sync(recipe_of, call, saved.id, only_if)
     require_runnable(call, recipe, values_for(recipe.params, {}, today_in(config.timezone)))
     parcel = await run_sync(channel.pack, saved)
     text, fixed = as_toml(recipe), fixed_dates(recipe)
@@ -77,10 +78,16 @@ async def start(call: Call, report: str, cron: str, channel_name: str, only_if: 
             *summary(saved, channel, parcel, schedule.fingerprint),
         ],
         sources=saved.sources,
+        subject=folder.name,
         question=words["ask"].format(channel.name),
         content=content_of(saved),
     )
     reply: Reply = {"report": saved.id, "channel": channel.name, "when": _when(schedule, config.timezone)}
+    if only_if:
+        reply["only_if"] = (
+            f"{only_if} is {str(holds).lower()} in that result. The report goes at the first run that finds "
+            "it true, and not again until it has been false. A null holds the run back, and tells its owner."
+        )
     if fixed:
         reply["fixed_dates"] = list(dict.fromkeys(each.text for each in fixed))[:_MOST_DATES]
         # Not a note, as those are also shown to the person who approves.
@@ -107,7 +114,7 @@ def _terms(call: Call, entry: Entry, recipe: Recipe, fixed: Sequence[FixedDate])
     yield words["when"].format(_when(schedule, zone))
     yield words["only_if"].format(schedule.only_if) if schedule.only_if else words["always"]
     for step in recipe.steps:
-        if schedule.only_if and schedule.only_if.partition(".")[0] in step.names:
+        if schedule.only_if and split_condition(schedule.only_if)[1].partition(".")[0] in step.names:
             yield words["from"].format(clipped(" ".join(asked_by(step).split()), _LONGEST_QUERY))
     if fixed:
         dates = [words[each.place].format(each.text, each.name) for each in fixed[:_MOST_DATES]]

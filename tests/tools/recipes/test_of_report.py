@@ -16,7 +16,7 @@ async def alert(desk, only_if="{{@a.is_dear}}"):
     prices = await desk.handle("http_api", url="prices")
     handle = await desk.handle("sql_query", query=DEAR.format(prices), params={"most": 50})
     async with desk.service.session("test") as call:
-        recipe = recipe_of(call, saved["report"], only_if.replace("@a", handle).replace("@p", prices))
+        recipe, _ = recipe_of(call, saved["report"], only_if.replace("@a", handle).replace("@p", prices))
     (path := desk.folder / "alert.toml").write_text(as_toml(recipe), encoding="utf-8")
 
     async def run():
@@ -34,6 +34,17 @@ async def test_a_condition_that_the_report_does_not_cite_is_read_from_each_run(d
     desk.site.routes["/prices"] = [{"nation": "PERU", "price": 51}]
     reply = await run()
     assert (reply["only_if"], reply.get("held_back")) == (True, None)
+
+
+@pytest.mark.parametrize(
+    "only_if", ["not @a.is_dear", "{{if NOT @a.is_dear}}", "not {{@a.is_dear}}", "!@a.is_dear"]
+)
+async def test_a_condition_may_be_negated_and_a_null_is_still_neither(desk, only_if):
+    run, read = await alert(desk, only_if), []
+    for price in (50, 51, None):
+        desk.site.routes["/prices"] = [{"price": price}]
+        read.append((await run())["only_if"])
+    assert read == [True, False, None]
 
 
 @pytest.mark.parametrize("prices", [Response(status=403), [], [{"price": None}]])

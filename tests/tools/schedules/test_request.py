@@ -125,3 +125,26 @@ async def test_a_recipe_that_could_never_run_is_refused_before_anyone_is_asked(p
     planner.saved = (await planner.save("Peru pays {{@p.price[nation=PERU]}}.", p=prices))["report"]
     reply = await planner.schedule()
     assert ("*** for api_key" in reply["error"]["message"], planner.questions) == (True, [])
+
+
+async def test_the_reply_and_the_question_give_a_negated_condition(planner):
+    await planner.orders()
+    reply = await planner.schedule(only_if=f"not {planner.result}.huge")
+    assert reply["only_if"].startswith(f"not {planner.result}.huge is true in that result.")
+    assert "Only if: not " in planner.questions[0]
+    assert "That cell comes from: " in planner.questions[0]
+    assert await planner.next_run() == "sent"
+
+
+@pytest.mark.parametrize(("tool", "more"), [("schedule_report", {"cron": "@daily"}), ("send_report", {})])
+async def test_a_request_for_a_revision_withdraws_the_one_that_waits_for_those_readers(planner, tool, more):
+    first, other = await planner.orders(), await planner.orders(title="Other")
+    second = (await planner.call("save_report", revises=first, title="Mended"))["report"]
+    planner.answer = None
+    for report, channel in ((first, "team"), (first, "own"), (other, "team"), (second, "team")):
+        reply = await planner.call(tool, report=report, channel=channel, **more)
+        assert ("takes the place" in reply["notes"][0]) == (report == second)
+    waiting = [each.arguments for each in waiting_for(planner.service, None).all()]
+    assert sorted((each["report"], each["channel"]) for each in waiting) == sorted(
+        [(first, "own"), (other, "team"), (second, "team")]
+    )
