@@ -18,7 +18,7 @@ from tools.report.check.figures.binding import Binder, Finding, Source
 from tools.report.check.figures.scope import Context
 from tools.report.check.language.names import terms_of
 from tools.report.check.language.not_figures import ends_a_name
-from tools.report.check.language.numerals import Numeral, find_numerals, numeral_at
+from tools.report.check.language.numerals import CURRENCY_SIGN, Numeral, find_numerals, numeral_at
 from tools.report.check.language.roles import cast
 from tools.report.check.language.sentence import CITED, FILLED, Sentence, Stated
 from tools.report.check.runs import Describe, Filled, Verdict, as_typed, starts_of, with_verdicts
@@ -31,7 +31,23 @@ BANNER_LOOKALIKE = re.compile(
 # A longer sentence, or one with more numbers, is checked in parts.
 LONGEST_SENTENCE = 600
 _PART = re.compile(r"(?:[^\d\x00]*(?:\d[\d,.]*|\x00+)){0,24}[^\d\x00]*")
+_SIGN_INSIDE = re.compile(rf"({CURRENCY_SIGN})([-+])(?=\d)")
 _LONGEST_CLAIM = 160
+_LONGEST_DATA = 220
+_NAME_IT = "Refer to the cell that you mean, and name its {}."
+_REMEDIES = {
+    "row": _NAME_IT.format("row"),
+    "column": _NAME_IT.format("column"),
+    "period": _NAME_IT.format("period"),
+    "total": "It is one row: name it, or sum the rows in SQL.",
+    "scale": "Remove the unit typed beside it; percent and compact write their own.",
+    "currency": "It is in another currency: remove the sign, or convert it in SQL.",
+    "direction": "Change the word, or let {{… | change}} write it.",
+    "comparison": "Change the word, or choose it with {{if}}.",
+    "rank": "Name the measure that you rank by, or pick the row with [highest column].",
+    "proposal": "Refer to the cell: propose is for what you suggest.",
+    "number": "Refer to the cell, or compute the number in SQL.",
+}
 
 
 @dataclass(frozen=True)
@@ -180,10 +196,12 @@ class Checker:
     def _doubt(self, sentence: Sentence, finding: Finding) -> None:
         start = max(0, min(finding.start - _LONGEST_CLAIM // 2, len(sentence.text) - _LONGEST_CLAIM))
         words = "".join(c for c, typed in zip(sentence.text, sentence.typed, strict=True) if typed != CITED)
+        words = _SIGN_INSIDE.sub(r"\2\1", words)  # as the report will show it
         claim = "…" * bool(start) + clipped(words[start:].strip(), _LONGEST_CLAIM)
         place = len(footing.own_words(sentence, finding.start))
         key = f"{finding.fault} in {footing.sentence_key(sentence)}:{place}"
-        self.doubtful.append(Doubtful(claim, finding.fault, finding.data, key))
+        data = f"{clipped(finding.data.rstrip('.'), _LONGEST_DATA)}. {_REMEDIES[finding.fault]}"
+        self.doubtful.append(Doubtful(claim, finding.fault, data, key))
 
     def _is_dated(self, binder: Binder, runs: list[tuple[Run, int]], is_label: bool) -> bool:
         """A sentence with no footing of its own rests on the last one in its paragraph."""
@@ -221,7 +239,7 @@ class Checker:
                 wanted -= self._find(number, wanted) if wanted else set()
             if wanted:
                 claim = clipped(text[start:end].strip("\"'“”‘’「」『』"), _LONGEST_CLAIM)
-                data = "No cited text holds these words."
+                data = "No cited text holds these words. Quote it exactly, or cite the result that does."
                 self.doubtful.append(Doubtful(claim, "quotation", data, f"quotation {clipped(claim, 40)}"))
             yield range(start, end), not wanted
 

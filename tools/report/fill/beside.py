@@ -3,12 +3,12 @@
 import re
 
 from tools.report.check.language.cues import find_cues
-from tools.report.check.language.numerals import numeral_at
+from tools.report.check.language.numerals import CURRENCY_SIGN, numeral_at
 from tools.report.check.runs import Filled
 from tools.report.model import Figure, Marked, Run, Text, plain
 
 _PERCENT_SIGN = re.compile(r"[*_ ]{0,3}(?:[%％]|per ?cent\b)")
-_CURRENCY_SIGN = re.compile(r"(?:\b[A-Z]{1,3})?[$€£¥￥₹₩]$")
+_CURRENCY_SIGN = re.compile(f"{CURRENCY_SIGN}$")
 _SIGN = re.compile(r"[-+](?=\d)")
 
 

@@ -36,6 +36,14 @@ TABLES = {
         ["Germany", 4300, 4200, 100],
         ["Japan", 6000, 5500, 500],
     ],
+    "counts": [["products", "compared", "over5", "regions", "regions_met"], [36, 33, 9, 5, 2]],
+    "mover": [["region", "channel", "sales", "sales_before", "growth"], ["West", "App", 9387, 31939, -0.706]],
+    "shops": [
+        ["商品", "我方价格", "价差率", "change"],
+        ["Trail Stove", 58, 0.26, 12],
+        ["Ridge Tent", 320, 0.07, 21],
+        ["Down Bag", 240, -0.08, -40],
+    ],
     "gap": [["product", "our_price", "their_price", "price_gap"], ["X200", 61, 50, 0.22]],
     "cars": [
         ["model", "sold", "growth_vs_last_year", "change_thousands", "Sales $'000", "share under 30 years"],
@@ -142,6 +150,23 @@ markets  rank       {{@.market[lowest gap]}} has the lowest revenue.
 markets  rank       {{@.market[lowest gap]}} is the largest market.
 markets  -          {{@.market[lowest gap]}} stands lowest against its target, at {{@.gap[lowest gap] | signed}}.
 markets  column     Germany's target was {{@.gap[market=Germany]}}.
+regions  -          {{@.region[highest growth]}} did best: revenue {{@.growth[highest growth] | change}}.
+regions  -          East did best, with {{@.revenue_usd[region=East]}}.
+regions  rank       East did best on revenue.
+mover    -          The biggest mover was the {{@.channel}} channel in {{@.region}}, where sales {{@.growth | change}}.
+mover    -          {{@.region}} is our largest region, at {{@.sales}}.
+counts   -          {{@.regions_met}} of {{@.regions}} regions met their target.
+counts   -          That holds across the {{@.compared}} products we could compare.
+counts   -          {{@.over5}} products cost much more than elsewhere.
+counts   column     We have {{@.regions}} products.
+counts   column     We cover {{@.products}} regions, more or less.
+shops    -          溢价最高的是{{@.商品[highest 价差率]}}：我们的价格为{{@.我方价格[highest 价差率]}}元。
+shops    rank       我方价格最高的是{{@.商品[highest 价差率]}}。
+shops    -          The Down Bag saw the biggest change.
+shops    rank       The Down Bag saw the biggest increase.
+shops    -          The Trail Stove sells for {{@.我方价格[商品=Trail Stove]}} against {{@.我方价格[商品=Ridge Tent]}} for the Ridge Tent.
+kpi      -          That leaves {{@.gap | abs}} of revenue to find.
+kpi      column     Revenue was {{@.gap | abs}}.
 kpi      column     Churn {{@.churn_rate | change}}.
 kpi      -          Revenue was {{@.gap | abs | money:USD}} short of target.
 kpi      -          Revenue was {{@.revenue}}, {{@.gap | abs}} below the target of {{@.target}}.

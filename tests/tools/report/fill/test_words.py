@@ -151,7 +151,8 @@ async def test_a_proposal_and_a_contradiction_are_marked_in_every_format_and_cha
         {
             "claim": "PERU made 1,234,567.",
             "fault": "row",
-            "data": "revenue[nation=PERU] is 8,123.4; revenue[nation=CHILE] is 1,234,567",
+            "data": "The figure's cell: revenue[nation=CHILE] is 1,234,567. The words describe another: "
+            "revenue[nation=PERU] is 8,123.4. Refer to the cell that you mean, and name its row.",
         }
     ]
     for name, text in everywhere(open_report(fill.desk.folder / "reports", "latest")).items():

@@ -31,4 +31,4 @@ def contradictions(binder: Binder) -> Iterator[Finding]:
             fault, test = _TESTS[cue.kind]
             outcomes = list(test(binder, cue))
             if outcomes and not any(holds for holds, _ in outcomes):
-                yield Finding(cue.start, cue.end, fault, outcomes[0][1])
+                yield Finding(cue.start, cue.end, fault, f"“{cue.text}” does not hold: {outcomes[0][1]}")

@@ -40,7 +40,7 @@ def told_by(binder: Binder, cue: Cue, figure: Stated) -> Iterator[Outcome]:
     """By a figure that the cue governs: the change itself, or the level that it started from."""
     value, sentence = binder.values.get(figure), binder.sentence
     if figure.role == "change" and figure.numeral.sign < 0:
-        yield cue.takes_a_minus, f"The figure is {sentence.text[figure.start : figure.end]}"
+        yield cue.takes_a_minus, f"the figure is {sentence.text[figure.start : figure.end]}"
     elif figure.role == "change" and value and value.moved:
         yield value.moved == cue.sign, str(value)
     elif figure.role == "change" and value and value.moved is None and value.number < 0:
@@ -52,7 +52,7 @@ def told_by(binder: Binder, cue: Cue, figure: Stated) -> Iterator[Outcome]:
             start, stop = first.number, last.number
         if start != stop and max(start, stop) >= 0:
             texts = [sentence.text[each.start : each.end] for each in (figure, end)]
-            yield sign(stop - start) == cue.sign, f"It went from {texts[0]} to {texts[1]}"
+            yield sign(stop - start) == cue.sign, f"it went from {texts[0]} to {texts[1]}"
 
 
 def _other_end(binder: Binder, cue: Cue, start: Stated) -> Stated | None:
@@ -119,7 +119,7 @@ def _history(scope: Scope, cell: Cell, cue: Cue) -> Iterator[Outcome]:
                 holds = abs(cell.number - base.number) <= _FLAT * abs(base.number)
             else:
                 holds = base.number != cell.number and move(base, cell) != -cue.sign
-            yield holds, f"{base}; {cell}"
+            yield holds, f"{base}, then {cell}"
     else:
         for other in (each for each in grid.cells([cell.row]) if each.column.is_change):
             of_what = grid.heads.terms[other.at] - _OF_ANY_CHANGE

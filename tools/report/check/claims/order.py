@@ -2,16 +2,17 @@
 
 import heapq
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
+from operator import itemgetter
 
 from tools.report.check.claims.direction import MOST_CELLS, Outcome, told_by
 from tools.report.check.data.grid import Cell, Grid
 from tools.report.check.data.values import sign
 from tools.report.check.figures.binding import Binder
 from tools.report.check.figures.scope import HINTED, NAMED, Scope
-from tools.report.check.language.cues import Cue
+from tools.report.check.language.cues import AGAINST, Cue
 from tools.report.check.language.names import Names, terms_of
 from tools.report.check.language.sentence import Sentence
 
@@ -34,11 +35,7 @@ _OF_PRICE = re.compile(r"cheap|dear|pric|costl|贵|便宜")
 _OF_CHANGE = re.compile(r"fast|slow|快|慢")
 _OF_SIZE = re.compile(r"larg|big|small|sold|sell|[大小]")
 _NO_SIZE = re.compile(r"cost|expense|rate|margin|average|avg|price|成本|费用|[率均价]")
-_A_JUDGEMENT = re.compile(
-    r" (?:priorit|risk|drag|concern|problem|issue|opportunit|challenge|worr|threat|los[es]|surprise|question)"
-    r"|的?(?:风险|问题|挑战|机会|隐患|短板|亮点|拖累)"
-)
-_HAS = re.compile(r"\b(?:ha[sd]|have|with|carr\w+|shows?|saw|offers?) (?:the|our|its) $")
+_OF_MERIT = re.compile(r"best|worst|strong|weak|[好差佳强弱]")
 _TAKES_A_NOUN = re.compile(r"more|less|most|least|(?:few|high|low)e(?:r|st)")
 
 _Sides = tuple[range, range]
@@ -81,37 +78,42 @@ def ranked(binder: Binder, cue: Cue) -> Iterator[Outcome]:
         sentence.text[at].isupper() for at in sentence.unknown(range(cue.end, place.own.stop))
     ):
         return
-    if _is_of_something_else(sentence, cue, reach):
-        return
     near = [
         f
         for f in sentence.figures
         if f.role != "from" and f.start < reach.stop and f.wide.stop >= reach.start
     ]
+    has_a_figure = any(cue.end <= figure.start < place.own.stop for figure in sentence.figures)
+    if _ranks_something_else(sentence, cue) and (binder.ranked_cells or not has_a_figure):
+        return
+    base = re.compile(AGAINST).search(sentence.typed, cue.end, place.own.stop)
+    said = sentence.said(range(place.own.start, base.start() if base else place.own.stop))
     for grid in (source.grid for source in binder.sources if not source.grid.knows(terms_of(cue.text))):
         scope = binder.scope(place, grid)
         rows = scope.rows or [cell.row for each in near if (cell := binder.cell(each)) and cell.grid is grid]
         if not rows and scope.periods:
             rows = list(range(len(grid.rows))) if any(grid.periods) else []
-        named = grid.heads.best(sentence.said(place.own), HINTED)
+        named = grid.heads.best(said, HINTED)
         places = _measures(binder, cue, scope, rows, named)
-        if places and not named:  # "The weakest is {{market[lowest gap]}}" may well be by its gap
-            places = [*places, *(cell.at for cell in binder.ranked_cells if cell.grid is grid)]
+        if places and _OF_MERIT.search(cue.text) and not (named or has_a_figure):
+            places = range(len(grid.measures))
         cells = [cell for cell in grid.cells(rows, places) if scope.is_in_period(cell)]
-        for cell in _of_now(binder, scope, cells)[:MOST_CELLS]:
-            way = cue.sign * ((cell.is_change and _move_beside(sentence, cue)) or 1)
-            yield from (_has_place(cell, field, way, cue.place) for field in _fields(scope, cell))
+        cells = _of_now(binder, scope, cells)[:MOST_CELLS]
+        # The rank that picked the row is a fair reading, unless the words name some other measure.
+        picked = [cell for cell in binder.ranked_cells if cells and cell.grid is grid and cell.row in rows]
+        for cell in (*cells, *(c for c in picked if not named or c.at in grid.heads.match(said))):
+            move = cell.is_change and _move_beside(sentence, cue)
+            for field in _fields(scope, cell):
+                yield _has_place(cell, field, cue.sign * (move or 1), cue.place)
+                if cell.is_change and not move and _OF_SIZE.search(cue.text):  # "the biggest change"
+                    yield _has_place(cell, field, cue.sign, cue.place, abs)
 
 
-def _is_of_something_else(sentence: Sentence, cue: Cue, reach: range) -> bool:
-    """As in "the top priority", or "has the largest premium" with no figure to say what that is."""
-    if not sentence.unknown(range(cue.end, cue.end + 2)):
-        return False
-    has_a_figure = any(cue.end <= figure.start < reach.stop for figure in sentence.figures)
-    return bool(
-        _A_JUDGEMENT.match(sentence.text, cue.end)
-        or (_HAS.search(sentence.text, 0, cue.start) and not has_a_figure)
-    )
+def _ranks_something_else(sentence: Sentence, cue: Cue) -> bool:
+    """Whether it qualifies a word that the results do not know: "the top priority", 溢价最高."""
+    if cue.text.isascii():
+        return bool(sentence.unknown(range(cue.end, cue.end + 2)))
+    return bool(sentence.unknown(range(cue.start - 2, cue.end + 2)))
 
 
 def _sides(sentence: Sentence, cue: Cue) -> _Sides | None:
@@ -265,6 +267,8 @@ def _fields(scope: Scope, cell: Cell) -> list[list[Cell]]:
     fields = [column, *([each for each in column if each.row in rows] for rows in groups)]
     if not column[1:] or _OVER_TIME.search(clause):
         line = grid.over_time(cell)
+        if not (line[2:] or _OVER_TIME.search(clause)):
+            line = []  # a row that stands alone was ranked by its query, not against its own last period
         year = [each for each in line if each.period and cell.period and each.period.year == cell.period.year]
         fields = [line, year] if _OF_A_YEAR.search(scope.sentence.text) else [line]
     # Columns that share all but a name, as "Ontario acres" and "Quebec acres" do, are things to rank.
@@ -282,11 +286,14 @@ def _fields(scope: Scope, cell: Cell) -> list[list[Cell]]:
     ]
 
 
-def _has_place(cell: Cell, field: Sequence[Cell], way: int, place: int) -> Outcome:
+def _has_place(
+    cell: Cell, field: Sequence[Cell], way: int, place: int, size: Callable[[Decimal], Decimal] = Decimal
+) -> Outcome:
     """With no `way`, as for "best", from either end."""
     if not way:
-        return max(_has_place(cell, field, 1, place), _has_place(cell, field, -1, place))
-    numbers = [way * each.number for each in field]
-    ahead, level = sum(map((way * cell.number).__lt__, numbers)), numbers.count(way * cell.number)
+        return max(_has_place(cell, field, -1, place), _has_place(cell, field, 1, place), key=itemgetter(0))
+    own, numbers = way * size(cell.number), [way * size(each.number) for each in field]
+    ahead, level = sum(each > own for each in numbers), numbers.count(own)
     holder = field[numbers.index(heapq.nlargest(place, numbers)[-1])]
-    return ahead < place and (place <= ahead + level or not cell.grid.is_whole), f"{holder}; {cell}"
+    says = f"{cell}, number {ahead + 1} from the {'top' if way > 0 else 'bottom'}, while {holder}"
+    return ahead < place and (place <= ahead + level or not cell.grid.is_whole), says

@@ -31,6 +31,8 @@ from tools.report.check.language.units import Unit, spaced, unit_of
 from tools.report.display import as_number, display, exact, names_things
 
 LONGEST_LABEL = 120
+REST = "…"
+"""The label of all that `explain_change` does not single out."""
 _WHOLE = re.compile(r"(?i:(?:grand |sub-?)?total|all|overall)\b|.*(?i:\btotal$|[合总小]计)|全[部国]|总体")
 
 
@@ -65,6 +67,12 @@ class Cell:
     @property
     def is_percent(self) -> bool:
         return any(reading.percent for reading in self.readings)
+
+    @property
+    def is_count(self) -> bool:
+        unit = self.column.unit
+        is_measured = unit.amount or unit.power or unit.currency not in ("", "none") or unit.percent
+        return not is_measured and self.number >= 0 and self.number == self.number.to_integral_value()
 
     def is_in(self, periods: Sequence[Period]) -> bool:
         return any(self.period and period.agrees(self.period) for period in periods)
@@ -174,11 +182,12 @@ class Grid:
         return dict.fromkeys(row for row in range(len(self.rows)) if any(map(_WHOLE.match, self.labels(row))))
 
     def peers(self, cell: Cell) -> list[Cell]:
-        """Its column in its own time, largest first, without totals."""
+        """Its column in its own time, largest first, without totals or the rest."""
         if cell.at not in self._peers:
             groups = self._peers[cell.at] = defaultdict(list)
             for each in sorted(self.cells(range(len(self.rows)), [cell.at]), key=lambda each: -each.number):
-                groups[each.time, each.is_percent] += [each] * (each.row not in self.totals)
+                if each.row not in self.totals and REST not in self.labels(each.row):
+                    groups[each.time, each.is_percent].append(each)
         return self._peers[cell.at][cell.time, cell.is_percent]
 
     @cached_property

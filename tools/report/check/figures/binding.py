@@ -265,7 +265,8 @@ class Binder:
         return objection(self.scope(figure, cell.grid), cell, [*filter(None, map(self.cell, before))])
 
     def _object(self, figure: Stated, cell: Cell, found: Objection) -> None:
-        says = "; ".join(str(each) for each in (found.instead, cell) if each)
+        instead = f". The words describe another: {found.instead}" if found.instead else ""
+        says = f"The figure's cell: {cell}{instead}"
         self.findings[figure] = Finding(figure.start, figure.end, found.fault, says)
 
     def _described(self, figure: Stated) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from tools.report.check.data.columns import Facet
 from tools.report.check.data.grid import Cell
+from tools.report.check.data.passages import counted_by
 from tools.report.check.data.values import bases_of
 from tools.report.check.figures.scope import HINTED, NAMED, Scope
 from tools.report.check.language.names import NO_MATCH, Names
@@ -152,7 +153,8 @@ def _period(scope: Scope, cell: Cell, earlier: Sequence[Cell]) -> Objection | No
     looks_back = _LOOKS_BACK.search(scope.sentence.text) or (
         cell.column.meaning.role and scope.sentence.periods
     )
-    if cell.column.is_earlier and figure.role == "level" and not looks_back:
+    is_a_base = earlier and earlier[-1].is_change and "of" in own.split()[:1]  # "lost 5 of its 20"
+    if cell.column.is_earlier and figure.role == "level" and not (looks_back or is_a_base):
         return Objection("period", line[-1])
     whens = [
         each
@@ -214,9 +216,24 @@ def _column(scope: Scope, cell: Cell) -> Objection | None:
         adds_nothing = all(map(str.isdigit, heads.terms[cell.at] - heads.terms[other.at]))
         if is_only_shorter and (matches[other.at].cover < 1 or figure.role == "change" or adds_nothing):
             continue
+        if figure.kind == "filled" and _count_the_same_things(scope, cell, other):
+            continue
         if _could_be(scope, cell, other) and _is_beside(scope, heads.every_term[other.at] - cell.terms):
             return Objection("column", other)
     return None
+
+
+def _count_the_same_things(scope: Scope, cell: Cell, other: Cell) -> bool:
+    """Whether one may be a part of the other, so that both take one noun: "2 of 5 regions met it"."""
+    sentence, figure, terms = scope.sentence, scope.figure, scope.grid.heads.terms
+    if not (cell.is_count and other.is_count):
+        return False
+    if cell.number > other.number:
+        return terms[cell.at] <= sentence.said(figure.wide).keys()
+    says_which = sentence.unknown(sentence.whole) or sentence.cues or sentence.figures[1:]
+    is_named = terms[cell.at] & sentence.said(sentence.whole).keys()
+    takes_its_noun = counted_by(sentence, figure) & scope.grid.heads.every_term[other.at]
+    return bool(is_named or (says_which and (takes_its_noun or not scope.grid.rows[1:])))
 
 
 def _said_of_columns(scope: Scope) -> Counter[str]:
@@ -238,14 +255,14 @@ def _could_be(scope: Scope, cell: Cell, other: Cell) -> bool:
         return False
     if other.column.is_earlier and not cell.column.is_earlier:
         return False
-    if (
-        cell.is_change
-        and not other.is_change
-        and scope.sentence.cued(scope.sentence.whole, "move", "compare")
-    ):
-        return False
-    suits = any(reading.suits(scope.figure.numeral) for reading in other.readings)
-    return suits and other.column.is_change == (scope.figure.role == "change")
+    sentence, figure = scope.sentence, scope.figure
+    if cell.is_change and not other.is_change:
+        # Any verb may tell what a change does to its measure: "took 5 off revenue".
+        has_a_verb = figure.kind == "filled" and sentence.unknown(figure.own)
+        if has_a_verb or sentence.cued(sentence.whole, "move", "compare"):
+            return False
+    suits = any(reading.suits(figure.numeral) for reading in other.readings)
+    return suits and other.column.is_change == (figure.role == "change")
 
 
 def _is_beside(scope: Scope, terms: frozenset[str]) -> bool:

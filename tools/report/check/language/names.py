@@ -15,6 +15,7 @@ from tools.text.terms import find_terms
 from tools.text.words import UNSPACED_RUN
 
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
+_TWO_CAPITALS = re.compile(r"(?=\b([A-Z]\w* [A-Z]\w*))", re.ASCII)
 _ALSO_CALLED = {"US": ("US", "USA", "U.S."), "GB": ("UK", "U.K.", "Britain"), "CZ": ("Czech Republic",)}
 _SAME = {"women": "femal", "woman": "femal", "men": "male", "man": "male", "avg": "averag", "qty": "quantiti"}
 _LONGEST_SHORTENING = 20
@@ -73,6 +74,7 @@ class Names:
         `also` holds each label's other names.
         """
         others = also or [()] * len(labels)
+        self._written = "\n".join(labels)
         self.terms = [terms_of(label) for label in labels]
         self.every_term = [
             own.union(*map(terms_of, names)) for own, names in zip(self.terms, others, strict=True)
@@ -100,6 +102,12 @@ class Names:
         for label in dict.fromkeys(chain(labels, *others)):
             for run in UNSPACED_RUN.findall(_ASIDE.sub(" ", label))[:1]:
                 self._by_initial[run[0]].append(run)
+
+    def written_in(self, text: str) -> Iterator[range]:
+        """Where the text has a label's capitalised words, as Best Buy or Down Jacket."""
+        for found in _TWO_CAPITALS.finditer(text):
+            if found[1] in self._written:
+                yield range(*found.span(1))
 
     def spelled_out(self, text: str) -> Iterator[tuple[int, int, str]]:
         """The terms of each Chinese label that the text shortens to some of its characters: 心内科, 营收."""

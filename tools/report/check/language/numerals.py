@@ -22,6 +22,7 @@ CURRENCIES = {
     "gbp": r"£|gbp|英镑",
     "cny": r"¥|cn¥|cny|rmb|yuan|人民币|(?<![美欧日港])元",
 }
+CURRENCY_SIGN = r"(?:\b[A-Z]{1,3})?[$€£¥￥₹₩]"
 BYTES = {"kb": 1, "mb": 2, "gb": 3, "tb": 4}
 _BYTES = re.compile(r" ?([KMGT])i?B(?![A-Za-z])")
 _NARROW = str.maketrans("０１２３４５６７８９％．＄￥＋－−\u00a0\u202f", "0123456789%.$¥+--  ")

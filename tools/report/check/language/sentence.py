@@ -82,7 +82,8 @@ class Sentence:
         spans += [each.span() for each in re.finditer(f"{CITED}+", typed)]
         self.periods = find_periods(blanked(text, spans))
         spans += [(start, end) for start, end, _ in self.periods]
-        self.cues = find_cues(typed)
+        in_names = {at for each in names for span in each.written_in(typed) for at in span}
+        self.cues = [cue for cue in find_cues(typed) if cue.start not in in_names or cue.kind == "total"]
         rest = blanked(text, [*spans, *(each.span() for each in _LEFT_OUT.finditer(text))])
         words = {*words_in(rest), *(word for each in names for word in each.spelled_out(rest))}
         self.words = sorted(words)
