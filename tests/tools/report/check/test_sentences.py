@@ -167,6 +167,11 @@ shops    rank       The Down Bag saw the biggest increase.
 shops    -          The Trail Stove sells for {{@.我方价格[商品=Trail Stove]}} against {{@.我方价格[商品=Ridge Tent]}} for the Ridge Tent.
 kpi      -          That leaves {{@.gap | abs}} of revenue to find.
 kpi      column     Revenue was {{@.gap | abs}}.
+kpi      -          We missed target ({{@.revenue}} vs {{@.target}}).
+kpi      -          We ended with {{@.revenue}} on a target of {{@.target}}.
+kpi      column     We ended with {{@.target}} in revenue.
+week     -          Without the new shop, revenue fell.
+week     -          The target was {{@.target}} even as revenue grew.
 kpi      column     Churn {{@.churn_rate | change}}.
 kpi      -          Revenue was {{@.gap | abs | money:USD}} short of target.
 kpi      -          Revenue was {{@.revenue}}, {{@.gap | abs}} below the target of {{@.target}}.

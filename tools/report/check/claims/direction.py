@@ -83,13 +83,13 @@ def _subjects(binder: Binder, cue: Cue) -> Iterator[tuple[Scope, Cell]]:
     follows = sentence.unknown(range(cue.end, place.own.stop))
     if set(words[-1:]) & set(lead) or any(cue.is_noun or sentence.text[at].isupper() for at in follows):
         return
-    if _SINCE.search(sentence.text, place.own.start, place.own.stop):
+    if _SINCE.search(sentence.text, place.own.start, place.own.stop) or sentence.is_of_the_rest(cue.start):
         return
     before = sentence.before(place)
     if (
         before
         and (cell := binder.cell(before))
-        and (not words or before.own == place.own)
+        and (not words or (before.own == place.own and words[-1] <= before.end + 1))
         and not cue.is_noun
     ):
         yield binder.scope(before, cell.grid), cell

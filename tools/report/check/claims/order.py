@@ -96,7 +96,7 @@ def ranked(binder: Binder, cue: Cue) -> Iterator[Outcome]:
         named = grid.heads.best(said, HINTED)
         places = _measures(binder, cue, scope, rows, named)
         if places and _OF_MERIT.search(cue.text) and not (named or has_a_figure):
-            places = range(len(grid.measures))
+            places = [at for at, column in enumerate(grid.measures) if at in places or column.is_change]
         cells = [cell for cell in grid.cells(rows, places) if scope.is_in_period(cell)]
         cells = _of_now(binder, scope, cells)[:MOST_CELLS]
         # The rank that picked the row is a fair reading, unless the words name some other measure.
@@ -191,9 +191,15 @@ def _named_pairs(binder: Binder, cue: Cue, grid: Grid, sides: _Sides) -> Iterato
         elif by_rows:
             yield from ((cell, e) for e in grid.cells(sorted(others), [cell.at]) if e.time == cell.time)
         else:
-            alike = [e for e in grid.cells([cell.row], theirs) if e.is_percent == cell.is_percent]
-            alike = [each for each in alike if each.period in (cell.period, None)]
+            alike = [each for each in grid.cells([cell.row], theirs) if _are_comparable(cell, each)]
             yield from ((cell, e) for e in sorted(alike, key=lambda e: len(e.terms ^ cell.terms))[:1])
+
+
+def _are_comparable(cell: Cell, other: Cell) -> bool:
+    """Two columns of one row. In "2 regions beat their target", the regions are not set against it."""
+    is_same_kind = (cell.is_percent, cell.is_change) == (other.is_percent, other.is_change)
+    small, large = sorted([abs(cell.number), abs(other.number)])
+    return is_same_kind and other.period in (cell.period, None) and not 0 < small < large / 1000
 
 
 def _of_now(binder: Binder, scope: Scope, cells: list[Cell]) -> list[Cell]:

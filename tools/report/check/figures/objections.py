@@ -6,14 +6,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tools.report.check.data.columns import Facet
-from tools.report.check.data.grid import Cell
+from tools.report.check.data.grid import REST, Cell
 from tools.report.check.data.passages import counted_by
 from tools.report.check.data.values import bases_of
 from tools.report.check.figures.scope import HINTED, NAMED, Scope
 from tools.report.check.language.names import NO_MATCH, Names
 from tools.report.check.language.roles import A_PERIOD_EARLIER
+from tools.report.check.language.sentence import Sentence, Stated
 
 _WELL_NAMED = 0.7
+_THEN_ITS_NAME = re.compile(r"(?: \w+)?(?: in| of)?(?: the)? |[^\x00-\x7f]{0,2}")
 _LOOKS_BACK = re.compile(
     r"(?i)\b(?:last|prev\w*|prior|before|earlier|ago|old|former\w*|now|then|had|than|from)\b|[上去][期月年周]|同期|[此之]前|原"
 )
@@ -40,6 +42,8 @@ def objection(scope: Scope, cell: Cell, earlier: Sequence[Cell]) -> Objection | 
 
 def _row(scope: Scope, cell: Cell, earlier: Sequence[Cell]) -> Objection | None:
     grid, sentence, figure = scope.grid, scope.sentence, scope.figure
+    if REST in grid.labels(cell.row) and sentence.is_of_the_rest(figure.start):
+        return None
     for facet in grid.facets:
         own, said, named = facet.of_row[cell.row], scope.about(facet.names), scope.labels(facet)
         if own is None or not named:
@@ -257,9 +261,14 @@ def _could_be(scope: Scope, cell: Cell, other: Cell) -> bool:
         return False
     sentence, figure = scope.sentence, scope.figure
     if cell.is_change and not other.is_change:
-        # Any verb may tell what a change does to its measure: "took 5 off revenue".
-        has_a_verb = figure.kind == "filled" and sentence.unknown(figure.own)
-        if has_a_verb or sentence.cued(sentence.whole, "move", "compare"):
+        # Other words may tell what a change does to its measure: "took 5 off revenue".
+        named = [
+            match for match in scope.grid.heads.match(sentence.said(figure.own)).values() if match.cover == 1
+        ]
+        says_more = (
+            sentence.unknown(figure.own) or sentence.said(range(figure.end + 2, figure.own.stop)) or named[1:]
+        )
+        if (says_more and figure.kind == "filled") or sentence.cued(sentence.whole, "move", "compare"):
             return False
     suits = any(reading.suits(figure.numeral) for reading in other.readings)
     return suits and other.column.is_change == (figure.role == "change")
@@ -269,8 +278,21 @@ def _is_beside(scope: Scope, terms: frozenset[str]) -> bool:
     """Whether only grammar parts these terms from an amount: "revenue was 5", not "customers spent 5"."""
     figure, sentence = scope.figure, scope.sentence
     places = [at for at, _, term in sentence.words if term in terms and at < figure.own.stop]
+    if (
+        figure.kind == "filled" and places
+    ):  # its author chose the column, so only plain words speak against it
+        places = [at for at in places if _names_it(sentence, figure, at)]
+        if not places:
+            return False
     gaps = (sentence.unknown(range(min(at, figure.start), max(at, figure.start))) for at in places)
     return figure.numeral.percent or not places or not all(gaps)
+
+
+def _names_it(sentence: Sentence, figure: Stated, at: int) -> bool:
+    """Whether the word there may be the figure's name: not so in "missed target (5)" or "5 on a target"."""
+    if at >= figure.end:
+        return bool(_THEN_ITS_NAME.fullmatch(sentence.text, figure.end, at))
+    return not sentence.cued(range(sentence.clause(at).start, at), "compare")
 
 
 def _total(scope: Scope, cell: Cell) -> Objection | None:

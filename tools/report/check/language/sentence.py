@@ -30,7 +30,7 @@ _AND = re.compile(r"\band\b|[和与、]|(?<!不)及")
 _LINK = re.compile(r"\b(?:or|to|with)\b")
 _AGAINST = re.compile(AGAINST, FLAGS)
 _BEFORE_A_BASE = re.compile(
-    rf"(?:{AGAINST}|\b(?:over|on|since|before|after)\b)"
+    rf"(?:{AGAINST}|\b(?:over|on|since|before|after|than)\b)"
     r"(?: ?(?:the|in|of|end|fiscal|year|ended|same|period))* ?$",
     FLAGS,
 )
@@ -39,10 +39,10 @@ _TURNS = re.compile(rf"[\s,，]*(?:{_TURN})", FLAGS)
 _JOINS_FIGURES = re.compile(r"(?:[^\x00-\x7f，、和与及]{0,2}|[a-z ]{0,12}?)[\s,，]*(?:and|[,，、和与及/])\s*")
 _JOINS_PERIODS = re.compile(r"[\s,，、和与及至到-]*(?:and|to)? ?")
 _JOINS_NAMES = re.compile(r"(?:, (?:[A-Z]\w* ?){1,3}){0,8},? ?(?:and|or) [A-Z]")
-_LEFT_OUT = re.compile(
-    r"\b(?:outside|except|apart from|other than)(?: [\w-]+){1,3}|除[^，。]{1,12}?外"
-    r"|all-time|\bof (?:the )?total\b(?! [a-z])",
-    FLAGS,
+_EXCEPT = r"\b(?:outside|except|apart from|other than)(?: [\w-]+){1,3}|除[^，。]{1,12}?外"
+_LEFT_OUT = re.compile(rf"{_EXCEPT}|all-time|\bof (?:the )?total\b(?! [a-z])", FLAGS)
+_OF_THE_REST = re.compile(
+    rf"{_EXCEPT}|\b(?:excluding|without|(?:every|all)(?: \w+)? but)\b|剔除|其[余他]", FLAGS
 )
 
 
@@ -133,6 +133,10 @@ class Sentence:
 
     def is_unreal(self, at: int) -> bool:
         return bool(UNREAL.search(self.typed, 0, at))
+
+    def is_of_the_rest(self, at: int) -> bool:
+        """Whether something has been left out by then, as in "Outside West, sales grew"."""
+        return bool(_OF_THE_REST.search(self.text, 0, at))
 
     def turns(self, span: range) -> bool:
         """Whether it opens by turning to something else, as after "while"."""
