@@ -34,7 +34,7 @@ def work(orders, sales):
         "get_schema": ("get_schema", {"tables": ["orders", "products"]}),
         "verify_query": ("verify_query", {"query": "SELECT market, sum(amount) FROM orders GROUP BY 1"}),
         "sql_query, one row": sql("SELECT * FROM orders WHERE id = 7"),
-        "sql_query, 25,000 rows": sql("SELECT * FROM orders"),
+        "sql_query, 22,000 rows": sql("SELECT * FROM orders"),
         "sql_query, 1,000 rows of 500 columns": sql(
             COUNTING.format(1000, ", ".join(f"i + {n}" for n in range(500)))
         ),
@@ -48,7 +48,7 @@ def work(orders, sales):
         "search_text, Chinese": ("search_text", {"query": "配送 太慢"}),
         "find_themes, 1,800 comments": ("find_themes", {}),
         "save_report, a table and a chart": ("save_report", {"title": "Sales", "markdown": markdown}),
-        "run_recipe, 18 steps": ("run_recipe", {"name": "competitor-review"}),
+        "run_recipe, 19 steps": ("run_recipe", {"name": "competitor-review"}),
     }
 
 

@@ -1,6 +1,5 @@
 """A made-up company, its rivals and its five sources."""
 
-import json
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
@@ -8,9 +7,12 @@ MARKER = "sourcebrief-demo.json"
 
 
 def site_if_demo(folder: Path) -> AbstractContextManager[object]:
-    """While a command runs on a demo's config, it also serves that demo's API, pages and search."""
+    """While a command runs on a demo's config, it keeps that demo up to date, and serves its HTTP sources."""
     if not (folder / MARKER).exists():
         return nullcontext()
+    from mcp_server.demo.folder import Demo
     from mcp_server.demo.site import serving
 
-    return serving(json.loads((folder / MARKER).read_bytes())["port"])
+    demo = Demo(folder)
+    demo.update()
+    return serving(demo)

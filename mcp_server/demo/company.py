@@ -1,19 +1,22 @@
-"""The sample's facts. Dates count back from today, so that "last month" always has sales.
+"""The sample's facts, in English. They are dated from last month, so that it always tells the same story.
 
-The story in the numbers: about three months ago Voltara cut its espresso prices, and our espresso
-sales fell; air fryers are growing; in China a new courier delivers late.
+On its first day Voltara cut its espresso prices, so our espresso machines sold less, and so did the grinders
+that are bought with them. Air fryers took off on the marketplace. In China deliveries began to be late.
 """
 
-import math
+import itertools
 import random
+from calendar import monthrange
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-DAYS = 430
-PRICE_CUT_DAYS_AGO = 91
+from tools.core.dates import moved, start_of
+
+MONTHS = 14
 MARKETS = {"United States": 34, "China": 24, "Germany": 17, "United Kingdom": 15, "Japan": 10}
 CHANNELS = {"Web shop": 50, "Marketplace": 35, "Retail": 15}
+ESPRESSO, FRYERS = "Espresso machines", "Air fryers"
 
 
 @dataclass(frozen=True)
@@ -22,80 +25,72 @@ class Product:
     category: str
     price: int
     cost: int
-    daily_orders: float
+    monthly_orders: int
+    listing: str
+    """What rivals call it."""
 
 
 PRODUCTS = (
-    Product("Crema One", "Espresso machines", 329, 178, 8),
-    Product("Crema Pro", "Espresso machines", 549, 281, 4),
-    Product("Crisp 4L", "Air fryers", 99, 52, 11),
-    Product("Crisp Duo", "Air fryers", 169, 86, 7),
-    Product("Whirl 900", "Blenders", 119, 58, 7),
-    Product("Whirl Max", "Blenders", 199, 97, 3),
-    Product("Burr 40", "Grinders", 139, 64, 7),
-    Product("Pour 1L", "Kettles", 79, 31, 10),
+    Product("Crema One", ESPRESSO, 329, 178, 250, "Espresso maker CREMA ONE, steel"),
+    Product("Crema Pro", ESPRESSO, 549, 281, 130, "Crema PRO dual-boiler espresso maker"),
+    Product("Crisp 4L", FRYERS, 99, 52, 330, "Crisp air fryer, 4 litres"),
+    Product("Crisp Duo", FRYERS, 169, 86, 220, "CRISP DUO two-drawer air fryer"),
+    Product("Whirl 900", "Blenders", 119, 58, 220, "Whirl-900 jug blender"),
+    Product("Whirl Max", "Blenders", 199, 97, 110, "Whirl MAX power blender"),
+    Product("Burr 40", "Grinders", 139, 64, 220, "Coffee grinder Burr40"),
+    Product("Pour 1L", "Kettles", 79, 31, 310, "Pour gooseneck kettle 1000 ml"),
 )
 CATEGORIES = tuple(dict.fromkeys(product.category for product in PRODUCTS))
 
 # Each rival's price level against ours, by category.
 RIVALS = {
-    "Voltara": (1.02, 1.06, 0.99, 1.04, 1.03),
+    "Voltara": (1.02, 1.06, 1.02, 1.04, 1.03),
     "Northpine": (1.10, 1.15, 1.12, 1.08, 1.16),
-    "Hanlu": (0.94, 1.02, 0.93, 0.98, 0.92),
+    "Hanlu": (0.96, 1.02, 0.95, 0.98, 0.94),
 }
 _VOLTARA_CUT = 0.76
 
 
+def turning_point(today: date) -> date:
+    return moved(start_of("month", today), -1, "month")
+
+
 def orders(today: date) -> Iterator[tuple[str, int, str, str, int, int]]:
-    """Day, product id, market, channel, quantity and amount."""
-    for ago in range(DAYS, 0, -1):
-        day = today - timedelta(ago)
-        rng = random.Random(day.toordinal())
-        for number, product in enumerate(PRODUCTS, 1):
-            expected = (
-                product.daily_orders * _demand(product.category, ago) * (1.2 if day.weekday() > 4 else 1)
-            )
-            for _ in range(max(0, round(rng.gauss(expected, math.sqrt(expected) / 2)))):
-                quantity = 2 if rng.random() < 0.06 else 1
-                yield (
-                    str(day),
-                    number,
-                    _pick(rng, MARKETS),
-                    _pick(rng, CHANNELS),
-                    quantity,
-                    quantity * product.price,
-                )
+    """Day, product id, market, channel, quantity and amount, up to yesterday."""
+    for ago in range(MONTHS, -1, -1):
+        month = moved(start_of("month", today), -ago, "month")
+        yield from (order for order in sorted(_orders_in(month, ago)) if order[0] < str(today))
 
 
-def rival_prices(today: date) -> list[dict[str, object]]:
-    """Each rival's nearest match to each of our products, checked weekly for half a year."""
-    rng = random.Random(7)
-    return [
-        {
-            "checked_on": str(today - timedelta(ago)),
-            "competitor": rival,
-            "category": product.category,
-            "matches": product.name,
-            "price": round(product.price * _level(rival, product.category, ago) * rng.uniform(0.985, 1.015))
-            - 0.01,
-        }
-        for ago in range(1, 183, 7)
-        for rival in RIVALS
-        for product in PRODUCTS
-    ]
+def _orders_in(month: date, ago: int) -> Iterator[tuple[str, int, str, str, int, int]]:
+    """Demand is by the month, so that a short February does not blur the story."""
+    rng = random.Random(month.toordinal())
+    days = [month + timedelta(n) for n in range(monthrange(month.year, month.month)[1])]
+    dates, weights = list(map(str, days)), [1.2 if day.weekday() > 4 else 1 for day in days]
+    for (number, product), market, channel in itertools.product(enumerate(PRODUCTS, 1), MARKETS, CHANNELS):
+        usual = product.monthly_orders * MARKETS[market] * CHANNELS[channel] / 100**2
+        count = round(usual * _demand(product.category, channel, ago) * rng.gauss(1, 0.04))
+        for day in rng.choices(dates, weights, k=count):
+            quantity = 2 if rng.random() < 0.02 else 1
+            yield day, number, market, channel, quantity, quantity * product.price
 
 
-def _demand(category: str, ago: int) -> float:
-    age = 1 - ago / DAYS
-    if category == "Espresso machines":
-        return (0.9 + 0.2 * age) * (1 - 0.27 * min(1, max(0, PRICE_CUT_DAYS_AGO - ago) / 20))
-    return 0.55 + 0.9 * age**2 if category == "Air fryers" else 0.95 + 0.12 * age
+def _demand(category: str, channel: str, months_ago: int) -> float:
+    level = 1 - months_ago * (0.03 if category == FRYERS else 0.008)
+    if months_ago > 1:
+        return level
+    if (category, channel) == (FRYERS, "Marketplace"):
+        return level * 1.9
+    return level * {ESPRESSO: 0.66, "Grinders": 0.68}.get(category, 1)
 
 
-def _level(rival: str, category: str, ago: int) -> float:
-    is_cut = rival == "Voltara" and category == "Espresso machines" and ago <= PRICE_CUT_DAYS_AGO
-    return RIVALS[rival][CATEGORIES.index(category)] * (_VOLTARA_CUT if is_cut else 1)
+def rival_price(rival: str, product: Product, is_after_cut: bool) -> float:
+    cut = _VOLTARA_CUT if is_after_cut and (rival, product.category) == ("Voltara", ESPRESSO) else 1
+    return round(round(product.price * RIVALS[rival][CATEGORIES.index(product.category)] * cut) - 0.01, 2)
 
 
-def _pick(rng: random.Random, weights: dict[str, int]) -> str:
-    return rng.choices(list(weights), list(weights.values()))[0]
+def price_checks(today: date) -> Iterator[tuple[date, str, Product, float]]:
+    """Day, rival, product and price, on each of the last 26 Mondays."""
+    for weeks, rival, product in itertools.product(range(26), RIVALS, PRODUCTS):
+        day = start_of("week", today) - timedelta(weeks=weeks)
+        yield day, rival, product, rival_price(rival, product, day >= turning_point(today))

@@ -6,12 +6,14 @@ from rich.console import Console
 from rich.markdown import Markdown
 
 _WIDEST = 100
+_CHART = re.compile(r"^\*\*.*\n\n!\[.*\n\n\*.*$", re.MULTILINE)  # with its title and its source
+_CALLOUT = re.compile(r"(?<=^> )\[![A-Z]+\]$", re.MULTILINE)
 
 
 def show(markdown: str) -> None:
     """Without its charts, and without the appendix of queries, which is its last section."""
-    body = markdown.rpartition("\n## ")[0]
-    body = re.sub(r"^!\[.*$|(?<=^> )\[![A-Z]+\]$", "", body, flags=re.MULTILINE)
+    body = _CALLOUT.sub("", _CHART.sub("", markdown.rpartition("\n## ")[0]))
+    body = body.replace("（[", " （[")  # a cell wraps only at a space, and a Chinese tile has none
     console = Console()
     console.print(Markdown(body, hyperlinks=True), width=min(console.width, _WIDEST))
     console.print()

@@ -1,4 +1,5 @@
 import json
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -24,24 +25,39 @@ def demo(tmp_path_factory):
 def test_the_demo_reports_the_databases_own_total_from_five_sources(demo):
     folder, printed = demo
     with closing(sqlite3.connect(folder / "shop.db")) as database:
-        query = "SELECT sum(amount) FROM orders WHERE ordered_on >= date('now', 'localtime', '-90 days')"
-        [(revenue,)] = database.execute(query)
+        last_month = "strftime('%Y-%m', 'now', 'localtime', 'start of month', '-1 month')"
+        [(revenue,)] = database.execute(
+            f"SELECT sum(amount) FROM orders WHERE substr(ordered_on, 1, 7) = {last_month}"
+        )
     assert f"${revenue:,}" in printed
     assert "Based on 5 of 5 sources" in printed
     assert "A recipe stood in for the model" in printed
-    assert "untraced" not in printed
+    assert "wording" not in printed
+
+
+def test_the_chinese_demo_has_no_english_but_its_commands_and_paths(tmp_path):
+    done = sourcebrief("demo", tmp_path, "--lang", "zh")
+    assert done.returncode == 0, done.stderr
+    assert "基于 5/5 个数据源" in done.stdout
+    assert "…" not in done.stdout
+    lines = [
+        line for line in done.stdout.splitlines() if tmp_path.name not in line and "生成时间" not in line
+    ]
+    assert re.findall("[A-Za-z]+", " ".join(lines)) == []
+    done = sourcebrief("run", "weekly-sales", "--config", tmp_path / "sourcebrief.toml")
+    assert (done.returncode, done.stderr, "销售周报" in done.stdout) == (0, "", True)
 
 
 @pytest.mark.parametrize(
-    ("recipe", "file", "says"),
+    ("arguments", "file", "says"),
     [
-        ("competitor-review", "html", "5 of 5"),
-        ("weekly-sales", "pptx", "1 of 1"),
-        ("feedback-digest", "html", "配送延误"),
+        (["competitor-review", "--set", "period=last quarter"], "html", "5 of 5"),
+        (["weekly-sales"], "pptx", "1 of 1"),
+        (["feedback-digest", "--set", "market=Japan"], "html", "价格偏高"),
     ],
 )
-def test_each_example_runs_on_the_demo(demo, recipe, file, says):
-    done = sourcebrief("run", recipe, "--json", "--config", demo[0] / "sourcebrief.toml")
+def test_each_example_runs_on_the_demo(demo, arguments, file, says):
+    done = sourcebrief("run", *arguments, "--json", "--config", demo[0] / "sourcebrief.toml")
     assert done.returncode == 0, done.stderr
     reply = json.loads(done.stdout)
     assert reply["untraced"] == []

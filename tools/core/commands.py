@@ -20,12 +20,16 @@ def command_line(*words: str) -> str:
     return shell_line("sourcebrief", *words)
 
 
-def where_the_command_is() -> str:
-    """A sentence to append, where it may be on nobody's PATH, as a bundle's is not."""
+def command_off_path() -> str:
+    """Our command's whole path, where it may be on nobody's PATH, as a bundle's is not; otherwise empty."""
     own = Path(sysconfig.get_path("scripts"))
     # `uv run` puts that folder on our PATH, but not on the terminal's.
     others = os.pathsep.join(folder for folder in os.get_exec_path() if Path(folder) != own)
     found = None if shutil.which("sourcebrief", path=others) else shutil.which("sourcebrief", path=own)
-    return (
-        f" If the terminal knows no sourcebrief, type this in its place: {shell_line(found)}" if found else ""
-    )
+    return shell_line(found) if found else ""
+
+
+def where_the_command_is() -> str:
+    """A sentence to append."""
+    found = command_off_path()
+    return found and f" If the terminal knows no sourcebrief, type this in its place: {found}"
