@@ -66,7 +66,7 @@ def test_json_in_its_usual_shapes_is_one_table(tmp_path, text):
         ("a.jsonl", b'{"a": 1}\n{"a"\n', "Line 2"),
         ("a.xlsx", b"oops", "does not open as a workbook"),
         ("a.parquet", b"PAR1 cut short", "[Pp]arquet"),
-        ("a.csv.gz", gzip.compress(b"a,b\n1,2\n" * 99)[:-12], "[Tt]runcated"),
+        ("a.csv.gz", gzip.compress(b"a,b\n1,2\n" * 99, mtime=0)[:-12], "[Tt]runcated"),
         ("a.xls", b"<html><table></table>", "a web page"),
     ],
     ids=lambda value: str(value)[:20],
