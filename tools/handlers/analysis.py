@@ -10,7 +10,7 @@ from tools.core.dates import today_in
 from tools.core.problem import Problem
 from tools.core.rows import Rows
 from tools.handlers.metrics import each_argument, over_graph, refuse_others_queries, source_defining
-from tools.results.result import HANDLE, Result
+from tools.results.result import Result
 from tools.runtime.call import Call
 from tools.runtime.tool import ComparisonText, Condition, Handle, PeriodText, tool, with_any_source
 from tools.sql.probe import Probe
@@ -43,12 +43,11 @@ async def explain_change(
     before: str | None = None,
     after: str | None = None,
 ) -> Reply:
-    if source and HANDLE.fullmatch(source) and source not in call.source_names():
+    if result := call.result_named(source):
         from tools.analysis.change.stored import explain_result
 
         if metric or period or compare or where:
             raise Problem.bad_request("A handle takes only by, before and after.", _FORMS)
-        result = call.store.get(source)
         return await _over_results(call, [result], partial(explain_result, result, by, before, after))
     if not (metric and period) or before or after:
         raise Problem.bad_request("explain_change needs a metric and a period, or else a handle.", _FORMS)
