@@ -19,11 +19,12 @@ _NAMED = re.compile(rf"(?:last|previous|this|next) {_UNIT}")
 _LAST = re.compile(rf"(?:last|past|previous) ([1-9][0-9]{{0,3}}) {_UNIT}s?")
 _TO_DATE = re.compile(rf"{_UNIT} to date|([wmqy])td")
 _YEAR = re.compile(r"([0-9]{4}) ?年?")
-_MONTH = re.compile(r"([0-9]{4}) ?[-/.年] ?([0-9]{1,2}) ?(?:月份?)?")
+_MONTH = re.compile(r"([0-9]{4}) ?[-/.年] ?([0-9]{1,2}|[一二三四五六七八九十]{1,2}(?=月)) ?(?:月份?)?")
 _NAMED_MONTH = re.compile(r"([a-z]{3,9})\.?,? ([0-9]{4})")
 _QUARTER = re.compile(r"([0-9]{4}) ?[-年]? ?(?:q([1-4])|第?([1-4一二三四])季度)|q([1-4]) ([0-9]{4})")
 _RANGE = re.compile(r"\s*(?:\.\.| to |[至到~～])\s*")
 _MONTHS = "january february march april may june july august september october november december"
+_CHINESE_MONTHS = "一 二 三 四 五 六 七 八 九 十 十一 十二"
 _PREVIOUS = ("previous", "previous period", "环比", "上期")
 _YEAR_BEFORE = ("last year", "previous year", "同比", "去年同期")
 
@@ -129,7 +130,8 @@ def _one_period(text: str, today: date) -> Period | None:
     if found := _YEAR.fullmatch(phrase):
         return Period.of("year", date(int(found[1]), 1, 1))
     if found := _MONTH.fullmatch(phrase):
-        return Period.of("month", date(int(found[1]), int(found[2]), 1))
+        month = int(found[2]) if found[2].isascii() else _CHINESE_MONTHS.split().index(found[2]) + 1
+        return Period.of("month", date(int(found[1]), month, 1))
     if found := _NAMED_MONTH.fullmatch(phrase):
         months = [number for number, name in enumerate(_MONTHS.split(), 1) if name.startswith(found[1])]
         return Period.of("month", date(int(found[2]), months[0], 1)) if months else None
