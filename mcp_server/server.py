@@ -1,6 +1,7 @@
 """Puts the MCP server together."""
 
 import asyncio
+import os
 import signal
 import sys
 from collections.abc import AsyncIterator
@@ -88,6 +89,7 @@ class SourcebriefServer(Server[None]):
                     await self.run(incoming, outgoing, self.create_initialization_options())
         except* ConnectionError:
             pass  # the host has gone
+        os.dup2(2, 1)  # the SDK's own streams give stdout back, where a stray print would be flushed at exit
 
     @asynccontextmanager
     async def _chores(self, _: object) -> AsyncIterator[None]:

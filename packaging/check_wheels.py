@@ -34,7 +34,7 @@ def main() -> None:
         # `uv run` picks versions for all systems at once, whether or not each has a wheel.
         shutil.copy(ROOT / "pyproject.toml", folder)
         pins = Path(folder, "pins.txt")
-        wanted = sys.argv[1:] or ["--no-dev", "--extra", "office", "--extra", "pdf"]
+        wanted = ["--no-dev", "--extra", "office", "--extra", "pdf"]
         export = ["uv", "export", "-q", "--no-hashes", "--no-emit-project", "--python", sys.executable]
         pins.write_bytes(subprocess.check_output([*export, *wanted], cwd=folder))
         said = list(pool.map(lambda pair: lacking(pins, *pair), product(SYSTEMS, pythons)))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import anyio.to_thread
 
 from tools.core.caller import Reply
+from tools.core.commands import where_the_command_is
 from tools.core.config import Config
 from tools.core.context import SourceContext
 from tools.core.dates import today_in
@@ -125,7 +126,7 @@ async def source_defining(call: Call, metrics: Sequence[str], name: str | None) 
     if name is None and not defined:
         raise Problem.bad_request(
             "No source has definitions.",
-            "Use sql_query. The user drafts them with `sourcebrief define SOURCE`.",
+            f"Use sql_query. The user drafts them with `sourcebrief define SOURCE`.{where_the_command_is()}",
         )
     if name is None and len(defined) > 1:
         counts = await anyio.to_thread.run_sync(

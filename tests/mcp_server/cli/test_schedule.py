@@ -31,6 +31,8 @@ async def planner(open_service, site, tmp_path):
 @pytest.fixture
 def programs(tmp_path, monkeypatch):
     """Stand-ins for the system's timers, ahead of any real one."""
+    if os.name == "nt":
+        pytest.skip("the stand-ins are shell scripts")
     folder = tmp_path / "bin"
     folder.mkdir()
     for name, script in {"crontab": CRONTAB, "launchctl": RECORDER, "schtasks": RECORDER}.items():

@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import time
 
@@ -194,6 +195,7 @@ async def test_two_replicas_share_results_and_killing_one_loses_nothing_acknowle
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGTERM to catch")
 async def test_a_call_in_flight_finishes_before_the_server_stops(server, mode):
     async def terminate(*_):
         if not signalled:

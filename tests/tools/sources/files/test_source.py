@@ -76,6 +76,7 @@ async def test_settings_settle_the_doubt(open_service, exports):
     ]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows's stat has no time of change")
 async def test_a_changed_file_is_read_again_even_with_its_old_size_and_time(ask, exports):
     path = exports / "n.csv"
     for number in (1, 2):

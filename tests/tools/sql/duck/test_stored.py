@@ -1,3 +1,4 @@
+import os
 import threading
 from decimal import Decimal
 
@@ -99,6 +100,7 @@ def test_a_running_query_shows_its_tables_to_no_other(desk, other_desk):
     running.close()
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows removes no file that is being read")
 def test_pruning_harms_no_running_query_and_is_named_to_a_later_one(desk):
     handle = desk.put(n=range(300_000))
     source = desk.source(f"FROM {handle}")
