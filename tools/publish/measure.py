@@ -5,6 +5,7 @@ The reader's fonts are unknown, so every estimate errs on the wide side.
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -119,16 +120,24 @@ def _column_groups(report: Report, table: Table, width: float, size: float, padd
 def _column_widths(
     report: Report, table: Table, width: float, sizes: tuple[float, ...], padding: float
 ) -> tuple[float, list[float]]:
-    """The largest font size at which no word is broken, and column widths that fill `width`."""
+    """The largest font size at which no word is broken, and column widths that fill `width`.
+
+    The next size down is better, if it keeps every name on one line.
+    """
     least, cells, most = zip(*_column_needs(report, table), strict=True)
     room = max(width - padding * len(least), 1)
-    size = next((size for size in sizes if sum(least) * size <= room), sizes[-1])
-    # Short cells are spared a second line first, then names, then short headers. Prose gets what is left.
-    share = 0.8 if max(cells) > _LONGEST_NAME else 1
+    for_names = room * (0.8 if max(cells) > _LONGEST_NAME else 1)  # prose needs some too
+
+    def widened(needs: Sequence[float], longest: float) -> tuple[float, ...]:
+        return tuple(max(low, need * (need <= longest)) for low, need in zip(least, needs, strict=True))
+
+    named = [size for size in sizes[:2] if sum(widened(cells, _LONGEST_NAME)) * size <= for_names]
+    size = next((size for size in (*named, *sizes) if sum(least) * size <= room), sizes[-1])
+    # Short cells are spared a second line first, then names, then short headers.
     for needs, longest in ((cells, _SHORT), (cells, _LONGEST_NAME), (most, _SHORT)):
-        roomier = tuple(max(low, need * (need <= longest)) for low, need in zip(least, needs, strict=True))
-        if sum(roomier) * size <= room * share:
-            least = roomier
+        if sum(roomier := widened(needs, longest)) * size > for_names:
+            break
+        least = roomier
     spare, wanted = room / size - sum(least), sum(most) - sum(least)
     share = min(max(spare, 0) / wanted, 1) if wanted else 0
     shares = [low + (high - low) * share for low, high in zip(least, most, strict=True)]

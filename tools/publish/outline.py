@@ -73,11 +73,16 @@ def labelled(report: Report, label: str, value: str) -> str:
     return f"{label}\uff1a{value}" if report.language == "zh" else f"{label}: {value}"
 
 
+def in_a_row(sentences: Iterable[str]) -> str:
+    """A Chinese full stop has its own space."""
+    return " ".join(filter(None, sentences)).replace("。 ", "。")
+
+
 def caption(report: Report, block: Table | Chart) -> str:
     """The line under a table or chart; empty for a table typed in the text."""
     if block.evidence is None:
         return block.note
-    return f"{block.note} {source_of(report, block.evidence)}".strip()
+    return in_a_row([block.note, source_of(report, block.evidence)])
 
 
 def source_of(report: Report, evidence: int) -> str:
@@ -112,10 +117,11 @@ def short_names(report: Report, numbers: Iterable[int]) -> dict[str, str]:
 
 
 def described(report: Report, evidence: Evidence) -> str:
-    """Its sources as a reader knows them: `Orders from the web shop (shop)`."""
-    sources = sources_behind(report, [evidence.number]).items()
-    named = (report.words.aside.format(text.rstrip(".。"), name) if text else name for name, text in sources)
-    return report.words.comma.join(named)
+    """Its sources as a reader knows them: `Orders from the web shop (shop)`. Briefly, for a join."""
+    if evidence.parents:
+        return report.words.comma.join(short_names(report, [evidence.number]).values())
+    text = report.descriptions.get(evidence.source, "").rstrip(".。")
+    return report.words.aside.format(text, evidence.source) if text else evidence.source
 
 
 def facts(report: Report, evidence: Evidence) -> list[tuple[str, str]]:

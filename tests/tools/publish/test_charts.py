@@ -6,6 +6,7 @@ import pytest
 from tests.support.reports import MONTHS, chart
 from tools.publish.brand import Brand
 from tools.publish.charts import NARROW, WIDE, draw, lies_flat
+from tools.publish.charts.canvas import wrapped
 from tools.publish.palette import SERIES
 from tools.report.model import NumberStyle, Series
 
@@ -138,3 +139,7 @@ def test_a_long_line_says_its_values_at_no_more_places_than_can_be_pointed_at():
     svg = draw(chart("line", list(map(str, range(2000))), {"n": [1.0, 2.0] * 1000}, "number"), "en")
 
     assert (svg.count("data-point"), "Region: 1999" in svg) == (401, True)
+
+
+def test_a_name_that_lists_things_breaks_between_them():
+    assert wrapped("电商平台、空气炸锅", 100) == ["电商平台、", "空气炸锅"]

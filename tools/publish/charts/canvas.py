@@ -5,6 +5,7 @@ field names, keys or expressions.
 """
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -47,6 +48,9 @@ def wrapped(text: str, width: float, most_lines: int = 4) -> list[str]:
     for each in (text, *shortened):
         if len(ends := line_ends(each, width / SIZE)) <= most_lines:
             break
+    items = [item.strip() for item in re.split("(?<=[、，])|(?<=, )", text)]
+    if len(items) == len(ends) and each == text and all(0 < pixels(item) <= width for item in items):
+        return items  # a list breaks best between its items
     return [each[start:end].strip() for start, end in pairwise([0, *ends])]
 
 

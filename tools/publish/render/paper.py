@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from tools.publish import charts, outline
+from tools.publish import charts, holdings, outline
 from tools.publish.brand import Brand
 from tools.publish.measure import ems
 from tools.publish.outline import bold
@@ -13,6 +13,7 @@ from tools.publish.saved import SavedReport
 from tools.report.model import (
     Block,
     Chart,
+    Evidence,
     Figure,
     Heading,
     LineBreak,
@@ -42,6 +43,15 @@ def introduces(blocks: Sequence[Block], number: int) -> bool:
 def appendix_needs_a_page(report: Report) -> bool:
     """Long queries start on a page of their own, so that the report can be printed without them."""
     return sum(len(entry.query) for entry in report.evidence) > _LONGEST_QUERIES_IN_LINE
+
+
+def appendix(saved: SavedReport) -> Iterator[tuple[Evidence, str, list[str]]]:
+    """Each entry, with its heading and the lines above its query."""
+    report, held = saved.report, holdings.by_result(saved.report)
+    for entry in report.evidence:
+        heading, *source = filter(None, [held.get(entry.number), outline.described(report, entry)])
+        details = " · ".join([*source, *outline.details(saved, entry)])
+        yield entry, f"[{entry.number}] {heading}", [details, *entry.notes]
 
 
 def fit_tiles(

@@ -86,12 +86,8 @@ class _Content:
             "appendix": report.words.appendix,
             "appendix_needs_a_page": paper.appendix_needs_a_page(report),
             "evidence": [
-                evidence.model_dump(mode="json")
-                | {
-                    "source": outline.described(report, evidence),
-                    "details": " · ".join(outline.details(self.saved, evidence)),
-                }
-                for evidence in report.evidence
+                {"number": entry.number, "heading": heading, "lines": lines, "query": entry.query}
+                for entry, heading, lines in paper.appendix(self.saved)
             ],
             "postscript": outline.postscript(report),
             "tones": palette.TONES,

@@ -121,8 +121,8 @@
 #if report.evidence != () or report.postscript != "" { heading(report.appendix) }
 #for entry in report.evidence {
   block(sticky: true, above: 14pt, below: 6pt, {
-    [#strong("[" + str(entry.number) + "] " + entry.source)#label("evidence-" + str(entry.number))]
-    for detail in (entry.details, ..entry.notes) { linebreak() + small(detail) }
+    [#strong(entry.heading)#label("evidence-" + str(entry.number))]
+    for detail in entry.lines { linebreak() + small(detail) }
   })
   set text(8.5pt)
   set par(leading: 0.55em)

@@ -53,12 +53,11 @@ class Writer:
         if self.report.evidence or self.report.not_consulted:
             layout = self.paragraph("Heading 1", self.report.words.appendix).paragraph_format
             layout.page_break_before = paper.appendix_needs_a_page(self.report) or None
-        for evidence in self.report.evidence:
+        for evidence, title, lines in paper.appendix(self.saved):
             number = evidence.number
-            heading = self.paragraph("Report Label", f"[{number}] {outline.described(self.report, evidence)}")
+            heading = self.paragraph("Report Label", title)
             heading._p.append(element("bookmarkStart", id=number, name=f"evidence_{number}"))
             heading._p.append(element("bookmarkEnd", id=number))
-            lines = [" · ".join(outline.details(self.saved, evidence)), *evidence.notes]
             layout = self.paragraph("Report Note", "\n".join(lines)).paragraph_format
             layout.keep_with_next, layout.space_before, layout.space_after = True, Pt(0), Pt(6)
             self.paragraph("Report Code", evidence.query)

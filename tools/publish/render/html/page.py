@@ -8,13 +8,12 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from tools.core.compact import clipped
-from tools.publish import charts, outline
+from tools.publish import charts, holdings, outline
 from tools.publish.render.html.layout import lay_out
 from tools.publish.render.html.templating import templates
 from tools.publish.saved import SavedReport
 from tools.report.model import Figure, Heading, Mark, Measure, Table, plain
 
-_LONGEST_NAME = 90
 # Text is escaped, so neither can stand anywhere but where the template put it.
 _SCRIPT = re.compile(
     rb"<script>.*?</script>|(?<=content=\"default-src 'none';) script-src '[^']*';", re.DOTALL
@@ -50,14 +49,9 @@ class Subjects:
         """A chart comes as its title, and its values' table."""
         named = title or " · ".join(map(plain, table.header))
         defined = [each for each in table.measures if each.definition or each.formula]
-        return self._noted(evidence, Subject("", [Measure(label=clipped(named, _LONGEST_NAME)), *defined]))
-
-    def summary(self, evidence: int) -> str:
-        """What the report took from it."""
-        subjects = self.by_evidence[evidence].values()
-        exhibits = [each for each in subjects if not each.text]
-        names = dict.fromkeys(each.measures[0].label for each in exhibits or subjects)
-        return clipped(" · ".join(names), _LONGEST_NAME)
+        return self._noted(
+            evidence, Subject("", [Measure(label=clipped(named, holdings.LONGEST_NAME)), *defined])
+        )
 
     def _noted(self, evidence: int, subject: Subject) -> str:
         known = self.by_evidence[evidence]
@@ -82,6 +76,7 @@ def render(saved: SavedReport) -> bytes:
         body=body,
         starts=starts,
         subjects=Subjects(),
+        held=holdings.by_result(report),
         lay_out=lay_out,
         next_drawing=iter(drawings).__next__,
     ).encode()

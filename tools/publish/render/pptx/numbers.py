@@ -64,6 +64,8 @@ class Numbers:
             digits = round_digits if scale.step >= least else unit.fine
             return f"{self._signed(digits, unit.name)};0"
         decimals = max(-math.floor(math.log10(scale.step * self._times) + 1e-9), 0)
+        if decimals == 1 and self.style.prefix and self.style.decimals == 2:
+            decimals = 2  # $0.50
         return self._signed(self._digits(decimals, largest))
 
     def on_label(self, value: float, sign: str = "") -> str:

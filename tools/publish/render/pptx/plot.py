@@ -67,7 +67,7 @@ class Plot:
         parts = spoken_labels(self.chart, self.language)
         whole = [("" if self.language == "zh" else " ").join(each) for each in parts]
         fits = max(map(ems, whole), default=0) * self.size + 4 <= self.slot
-        return whole if fits else ["\n".join(each) for each in parts]
+        return whole if fits else ["\n".join(each).replace("年\n", "\n") for each in parts]
 
     @cached_property
     def numbers(self) -> Numbers:

@@ -156,7 +156,7 @@ class _Deck:
         gaps = [line.text for line in report.banner.lines if line.tone == "missing" and repeats_gaps]
         lines = [
             Passage.of(" · ".join(filter(None, said)), _SMALL, self.look.muted),
-            Passage.of(" ".join(doubts), _SMALL, self.look.for_text(TONES["warning"][0])),
+            Passage.of(outline.in_a_row(doubts), _SMALL, self.look.for_text(TONES["warning"][0])),
             Passage.of(" · ".join(gaps), _SMALL, self.look.for_text(TONES["missing"][0])),
         ]
         return [line.clipped(self.layout.body.box.width, line.line * 2) for line in lines if line.text]
@@ -189,7 +189,7 @@ class _Deck:
             return
         lines = [line.text for line in grey]
         for listed in sources.source_tables(report, self.uses):
-            said = " ".join(filter(None, [listed.note, self.words.queries_in_notes]))
+            said = outline.in_a_row([listed.note, self.words.queries_in_notes])
             foot = [Passage.of(line, 11, self.look.muted) for line in (*lines, said)]
             foot = [
                 line.clipped(self.layout.body.box.width, line.line * (2 if len(foot) < 5 else 1))

@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from tools.core.compact import clipped
-from tools.publish import outline
+from tools.publish import holdings, outline
 from tools.publish.measure import ems
 from tools.publish.render.pptx.wording import WORDS
 from tools.publish.saved import SavedReport
-from tools.report.grammar.markdown import run_lists
-from tools.report.model import Citation, Evidence, Figure, Report, Run, Table, Text, Tiles, plain, walk
+from tools.report.model import Citation, Evidence, Figure, Report, Run, Table, Text
 
 _MOST_LISTED = 16
 _LONGEST_DESCRIPTION = 160
@@ -40,7 +39,7 @@ def notes(saved: SavedReport, runs: Iterable[Run], numbers: Iterable[int]) -> It
 
 def source_tables(report: Report, uses: dict[int, list[int]]) -> Iterator[Table]:
     """Ever shorter ones, for the closing slide. `uses` has the slides that rest on each entry."""
-    own, contents = WORDS[report.language], _contents(report)
+    own, contents = WORDS[report.language], holdings.by_source(report)
     read: dict[str, list[Evidence]] = defaultdict(list)
     for entry in report.evidence:
         if not entry.parents:
@@ -59,30 +58,6 @@ def source_tables(report: Report, uses: dict[int, list[int]]) -> Iterator[Table]
     for count in range(min(len(rows), _MOST_LISTED), -1, -1):
         note = own.more_in_notes.format(len(rows) - count) if rows[count:] else ""
         yield Table(header=cells[0], align=["left"] * len(header), rows=cells[1 : count + 1], note=note)
-
-
-def _contents(report: Report) -> dict[str, list[str]]:
-    """For each source, the names of what the report shows of it, or of what was computed from it."""
-    blocks = list(walk(report.blocks))
-    tiles = [tile for block in blocks if isinstance(block, Tiles) for tile in block.tiles]
-    figures = [run for runs in run_lists(report.blocks) for run in runs if isinstance(run, Figure)]
-    tables = [block for block in blocks if isinstance(block, Table)]
-    titles = [
-        *((tile.value.evidence, tile.label) for tile in tiles if isinstance(tile.value, Figure)),
-        *((chart.evidence, chart.title) for chart in outline.charts(report)),
-    ]
-    columns = [
-        *((table.evidence, plain(head)) for table in tables for head in table.header if table.evidence),
-        *((figure.evidence, figure.measure.label) for figure in figures if figure.measure),
-    ]
-    found: dict[str, list[str]] = {}
-    for named in (columns, titles):  # a source that is behind any title is listed by those alone
-        own = defaultdict(list)
-        for number, name in dict.fromkeys(named):
-            for source in outline.sources_behind(report, [number]):
-                own[source].append(name)
-        found |= own
-    return found
 
 
 def _listed(names: list[str]) -> str:

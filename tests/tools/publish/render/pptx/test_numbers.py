@@ -29,6 +29,7 @@ def test_a_label_has_its_unit_and_its_sign_first(style, language, values, patter
 def test_an_axis_has_the_decimals_that_tell_its_steps_apart():
     assert Numbers(SHARE, "en", [0.021]).on_axis(scale_for(0, 0.021)) == "#,##0.0%;-#,##0.0%"
     assert Numbers(NumberStyle(), "en", [1e6]).on_axis(scale_for(1e6, 1e6 + 900)) == "#,##0;-#,##0"
+    assert Numbers(YUAN, "en", [2.49]).on_axis(scale_for(0, 2.49)) == '"¥"#,##0.00;-"¥"#,##0.00'
 
 
 def test_counts_have_whole_steps():
