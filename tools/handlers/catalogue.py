@@ -61,7 +61,7 @@ async def add_tables(
             found = TableIndex(list(items), with_kin=False).ranked(search, likeness) if search else []
             shown, leading = for_question(graph_of(probe, definitions, catalog), items, found)
             listing.defined, ranked = shown.fitted, list(dict.fromkeys([*leading, *ranked]))
-            listing.matches_definitions = bool(found)
+            listing.matches_otherwise |= bool(found)
             if definitions.broken:
                 listing.entry["unusable"] = _unusable(definitions)
         listing.add_tables(catalog, ranked, probe.dialect)

@@ -20,6 +20,7 @@ from tools.sources.base import Source, SqlSource
 from tools.sql.duck.stored import StoredResults
 from tools.sql.probe import Probe
 from tools.sql.runner import Runner
+from tools.sql.table import Table
 
 if TYPE_CHECKING:
     from tools.sql.catalog.catalog import Catalog
@@ -88,12 +89,17 @@ async def _describe_the_best(call: Call, listings: list[Listing], searched: bool
 
 async def _listing(call: Call, name: str, search: str | None) -> Listing:
     from tools.handlers.catalogue import add_tables
+    from tools.sql.catalog.catalog import Catalog
     from tools.sql.catalog.listing import Listing
 
     settings = call.config.sources[name]
     listing = Listing(
         {"name": name, "kind": settings["kind"], "description": settings.get("description", "")}
     )
+
+    if search:
+        as_table = Table((name,), comment=str(listing.entry["description"]))
+        listing.matches_otherwise = bool(Catalog([as_table]).index.ranked(search))
 
     async def look(source: Source, context: SourceContext) -> None:
         if isinstance(source, SqlSource):

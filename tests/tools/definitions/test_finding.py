@@ -98,3 +98,9 @@ async def test_a_question_has_the_best_tables_described_in_the_same_reply(define
     assert {each["name"] for each in entry["described"][:2]} == {"orders", "customers"}
     assert "orders.customer_id -> customers.id" in entry["joins"]
     assert "described" not in await listed(shop)
+
+
+async def test_a_search_that_fits_only_a_sources_description_is_not_said_to_match_nothing(defined):
+    shop = defined(keys="description = '我们的商品与售价'")
+    assert "notes" not in await shop.call("list_tables", search="哪些商品最贵")
+    assert "Nothing matches" in (await shop.call("list_tables", search="天气"))["notes"][0]

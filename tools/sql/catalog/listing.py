@@ -29,7 +29,8 @@ class Listing:
     ranked: bool = False
     best: list[Description] = field(default_factory=list)
     """Its first tables."""
-    matches_definitions: bool = False
+    matches_otherwise: bool = False
+    """Whether the search fits the source's description, or its definitions."""
     defined: Callable[[int], Reply] | None = None
     """Gives the source's metrics and terms, within so many bytes."""
 
@@ -96,7 +97,7 @@ def listed(listings: list[Listing], budget: int, searched: bool) -> Reply:
     for place, listing in enumerate(lists):
         room -= listing.fill(room // (len(lists) - place), briefly=len(listings) > 1 and not searched)
     notes = []
-    if searched and lists and not any(each.ranked or each.matches_definitions for each in lists):
+    if searched and lists and not any(each.ranked or each.matches_otherwise for each in lists):
         notes.append("Nothing matches the search. Try words in the language of the names.")
     if not searched and (partly := [each for each in lists if f"{each.noun}_count" in each.entry]):
         notes.append(
