@@ -9,7 +9,13 @@ from tools.core.context import SourceContext
 from tools.core.dates import today_in
 from tools.core.problem import Problem
 from tools.core.rows import Rows
-from tools.handlers.metrics import each_argument, over_graph, refuse_others_queries, source_defining
+from tools.handlers.metrics import (
+    defined_sources,
+    each_argument,
+    over_graph,
+    refuse_others_queries,
+    source_defining,
+)
 from tools.results.result import Result
 from tools.runtime.call import Call
 from tools.runtime.tool import ComparisonText, Condition, Handle, PeriodText, tool, with_any_source
@@ -27,7 +33,7 @@ _FORMS = (
 
 @tool(
     "Explain change",
-    "Why a metric moved; or source (a handle), by its before and after columns.",
+    "Why a defined metric moved; or source (a handle), by its before and after columns.",
     offered=with_any_source,
     preload=("tools.analysis.change.stored",),
     worded=each_argument,
@@ -55,6 +61,12 @@ async def explain_change(
     from tools.analysis.change.metric import MetricChange
     from tools.definitions.question import question_of
 
+    if not defined_sources(call.config, [name for name in call.source_names() if source in (None, name)]):
+        raise Problem.bad_request(
+            f"No metrics are defined{f' for {source}' if source else ''}.",
+            "With sql_query, sum both periods into two columns, grouped by every dimension. Then give that "
+            "handle as source, with by, and those columns as before and after.",
+        )
     database = await source_defining(call, [metric], source)
     refuse_others_queries(call, where, database)
 

@@ -181,3 +181,12 @@ async def test_periods_of_unlike_length_are_pointed_out_for_a_sum_but_not_for_a_
         [],
         [],
     ]
+
+
+async def test_a_source_with_no_metrics_is_told_how_to_use_a_handle(open_service):
+    service = open_service("[sources.shop]\nkind = 'sql'\nurl = 'sqlite:///shop.db'")
+    reply = await service.call(
+        "explain_change", {"metric": "sum(amount)", "period": "2024", "source": "shop"}
+    )
+    assert reply["error"]["message"] == "No metrics are defined for shop."
+    assert "those columns as before and after" in reply["error"]["hint"]
