@@ -63,7 +63,7 @@ async def test_one_server_serves_calls_at_once_and_is_started_again_when_it_dies
         return (await ask(service, "variables"))["rows"][0][-1]
 
     [first] = set(await asyncio.gather(pid(), pid(), pid()))
-    os.kill(first, signal.SIGKILL)
+    os.kill(first, getattr(signal, "SIGKILL", signal.SIGTERM))
     assert await pid() != first
     error = (await ask(service, "crash"))["error"]
     assert (error["kind"], "out of cheese" in error["message"]) == ("unavailable", True)
