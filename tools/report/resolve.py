@@ -18,11 +18,12 @@ from tools.report.doubts import Concern, concerns
 from tools.report.fill.beside import put_signs_first
 from tools.report.fill.sources import texts_of
 from tools.report.fill.text import FilledText
+from tools.report.fill.tiles import tell_apart
 from tools.report.gathered import Gathered
 from tools.report.grammar.markdown import Filling, printable
 from tools.report.grammar.references import FigureRef, Reference, TileRef, find_references
 from tools.report.links import mark_links
-from tools.report.model import Chart, Figure, Marked, Report, Run, Table, Tile, Tiles, mark_of, plain
+from tools.report.model import Chart, Figure, Marked, Report, Run, Table, Tile, Tiles, mark_of, plain, walk
 from tools.report.wording import WORDING, Wording
 from tools.results.result import Result
 
@@ -75,6 +76,8 @@ def resolve(title: str, markdown: str, gathered: Gathered, zone: str, params: Ma
         setattr(
             block, "title" if isinstance(block, Chart) else "label", _as_line(runs, words, gathered.written)
         )
+    for row in (block for block in walk(blocks) if isinstance(block, Tiles)):
+        tell_apart(row.tiles)
     literals = list(dict.fromkeys(text for each in fillings.values() for text in _literals(each)))
     untraced = list(dict.fromkeys([*checker.untraced, *literals]))
     evidence = list_evidence(cited, gathered.step_of, gathered.tools, words, ZoneInfo(zone))

@@ -42,9 +42,9 @@ def settled(asked: Format | None, column: str, kind: Kind, kinds: Kinds) -> Form
 
 
 def in_a_sentence(asked: Format | None, kind: Kind) -> Kind:
-    """There the author has the filters, so a unit that is only inferred is added only when one asks."""
+    """There the author has the filters, so a unit that is only read from a name is added only when one asks."""
     wants_it = asked and (asked.currency == "" or (asked.sign == "change" and kind.is_percent))
-    return kind if kind.is_stated or wants_it else Kind(is_gap=kind.is_gap)
+    return kind if kind.is_stated or kind.is_computed or wants_it else Kind(is_gap=kind.is_gap)
 
 
 def _check(shape: Format, column: str, kind: Kind) -> None:

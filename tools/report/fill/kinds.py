@@ -15,7 +15,7 @@ import pyarrow as pa
 from tools.core.meaning import Meaning
 from tools.report.check.data.columns import names_a_change
 from tools.report.check.language.units import spaced, unit_of
-from tools.report.display import as_number, decimals_of, names_things
+from tools.report.display import are_one_unit, as_number, decimals_of, is_a_currency_sign, names_things
 from tools.report.fill.cells import MOST_COLUMNS
 from tools.report.fill.queries import Made, Queries
 from tools.report.gathered import Gathered
@@ -42,6 +42,8 @@ class Kind:
     is_change: bool = False
     is_guessed: bool = False
     """Taken for a fraction on the word of its name and size alone."""
+    is_computed: bool = False
+    """Its query shows that it is a fraction."""
     is_gap: bool = False
     """A difference, so that one of percentages is in points."""
 
@@ -144,13 +146,16 @@ class Kinds:
         unit, words = unit_of(column), spaced(column).lower()
         is_change = names_a_change(words) or bool(_A_GAP.search(words))
         if self.queries.is_a_growth(column):
-            return Kind("percent", is_change=True)
+            return Kind("percent", is_change=True, is_computed=True)
+        if self._is_a_share_of_money(column):
+            return Kind("percent", is_computed=True)
         if not (unit.percent or unit.ratio or is_change):
-            return Kind(_format_named(column, [], ""))
+            return Kind(_format_named(column, [], "") or self._currency_beside(column))
         numbers = [number for value in self.sample(column) if (number := as_number(value))]
         made, base = self._computed_from(column)
         if made == "amount" and is_change:
-            return Kind(base.format or _format_named(column, [], ""), is_change=True, is_gap=True)
+            written = base.format or _format_named(column, [], "") or self._currency_beside(column)
+            return Kind(written, is_change=True, is_gap=True)
         written = (
             made
             if made in ("percent", "pct")
@@ -159,9 +164,24 @@ class Kinds:
         is_too_small_for_a_gap = 0 < self.largest(column) < 1 < self.largest(self._numeric[0]) / 100
         if not written and words.startswith("vs ") and is_too_small_for_a_gap:
             return Kind("percent", is_change=True, is_guessed=True)
-        is_signed = is_change and (bool(made) or min(numbers, default=0) < 0)
+        is_signed = is_change and (bool(made or self.queries.made_as(column)) or min(numbers, default=0) < 0)
         is_guessed = written == "percent" and not (made or self.queries.made_as(column))
         return Kind(written, is_change=is_signed, is_guessed=is_guessed)
+
+    def _is_a_share_of_money(self, column: str) -> bool:
+        """As sales / target is. A larger quotient is more often a multiple."""
+        origins = (*self.result.origin.ancestors.values(), self.result.origin)
+        known = {name.lower(): meaning for each in origins for name, meaning in each.meanings.items()}
+        units = [_money(known.get(name.lower())) for name in self.queries.quotient(column)]
+        is_one_currency = bool(units) and all(units) and are_one_unit(units)
+        return is_one_currency and not _NO_PERCENTAGE.search(spaced(column)) and self.largest(column) < 2
+
+    def _currency_beside(self, column: str) -> str:
+        """That of the columns which its queries set it against, if they agree."""
+        stated = {name: unit for name, each in self.result.origin.meanings.items() if (unit := _money(each))}
+        alike = self.queries.compared_with(column) if stated and not unit_of(column).currency else set()
+        units = {unit for name, unit in stated.items() if name.lower() in alike}
+        return max(units, key=len) if units and are_one_unit(units) else ""
 
     @cached_property
     def _numeric(self) -> list[str]:
@@ -189,6 +209,11 @@ class Kinds:
                     meaning = self.result.origin.meanings.get(now, Meaning())
                     return made, Kind(meaning.format or _format_named(now, [], ""))
         return "", Kind()
+
+
+def _money(meaning: Meaning | None) -> str:
+    """Its currency's code or sign, if it has one."""
+    return meaning.format if meaning and (meaning.currency or is_a_currency_sign(meaning.format)) else ""
 
 
 def _format_named(name: str, numbers: list[Decimal], made: Made, is_a_row: bool = False) -> str:

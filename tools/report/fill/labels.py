@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from tools.core.compact import clipped
 from tools.core.meaning import Meaning
 from tools.core.period import Period
+from tools.report.check.data.grid import REST
 from tools.report.check.language.units import spaced
 from tools.report.display import exact
 from tools.report.fill.cells import MOST_COLUMNS
@@ -26,8 +27,8 @@ _SPELLINGS = {
 } | {"pct": "%"}
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _LONGEST_ROW_LABEL = 120
-# How explain_change writes a slice, the rest, and a null.
-_CONDITION, _REST, _NULL = re.compile(r"(^|, )([\w.]+) = (?=[^\W\d]{2})"), "…", "∅"
+# How explain_change writes a slice, and a null.
+_CONDITION, _NULL = re.compile(r"(^|, )([\w.]+) = (?=[^\W\d]{2})"), "∅"
 
 
 def name_in_words(name: str) -> str:
@@ -73,8 +74,12 @@ class Labels:
             return self._in_language(self.meaning(column), column)
         grain = self.grain(column) if column == "period" else ""
         label = self._phrases.grains.get(grain) or name_in_words(column)
-        currency = self._kinds.of_column(column).currency
-        return label.removesuffix(f" ({currency})")  # each amount has its sign
+        return self.without_unit(label, self._kinds.of_column(column).currency)
+
+    def without_unit(self, label: str, unit: str) -> str:
+        """For cells that each show it. It stays where it tells two columns apart."""
+        bare = label.removesuffix(f" ({unit})")
+        return label if bare != label and bare in map(name_in_words, self._names[:MOST_COLUMNS]) else bare
 
     def header(self, column: str, *, dated: bool = True) -> str:
         role, label = self.meaning(column).role, self.metric(column)
@@ -98,7 +103,7 @@ class Labels:
         return Measure(
             label=self.header(column),
             definition=printable(meaning.definition),
-            formula=printable(meaning.formula),
+            formula="" if meaning.role in ("change", "growth") else printable(meaning.formula),
             undated=self.header(column, dated=False),
         )
 
@@ -121,7 +126,7 @@ class Labels:
         if isinstance(value, bool):
             return "" if in_text else self._phrases.yes if value else self._phrases.no
         if column == "slice" and isinstance(value, str) and self.is_of_a_change:
-            if value == _REST:
+            if value == REST:
                 return self._phrases.rest if self._origin.count > 1 else self._phrases.whole
             words = WORDING[self._language]
             return _CONDITION.sub(lambda found: found[1] and words.comma, value).replace(

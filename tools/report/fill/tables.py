@@ -20,6 +20,7 @@ from tools.results.values import cells
 DEFAULT_ROWS = 50
 MAX_ROWS = 1000
 MAX_COLUMNS = 30
+NO_VALUE = "–"
 
 _Row = Mapping[str, object]
 
@@ -48,6 +49,8 @@ def build_table(ref: TableRef, cited: Cited) -> Table:
         # A doubt about a whole column is marked once, at its head.
         own = [doubt for doubt in doubts if doubt.bears_on(name) and (doubt.columns or align[-1] == "right")]
         text = cited.labels.header(name)
+        if all(cell[0].text.endswith("%") for cell in column if cell):
+            text = cited.labels.without_unit(text, "%")
         header.append([Marked(text=text, reason="doubt") if any(not d.row for d in own) else Text(text=text)])
         for cell, row in zip(column, rows, strict=True):
             if cell and any(doubt.row and doubt.is_about(row) for doubt in own):
@@ -60,7 +63,7 @@ def build_table(ref: TableRef, cited: Cited) -> Table:
     table = Table(
         header=header,
         align=align,
-        rows=[list(row) for row in zip(*columns, strict=True)],
+        rows=[[cell or [Text(text=NO_VALUE)] for cell in row] for row in zip(*columns, strict=True)],
         evidence=cited.evidence,
         note=" ".join(filter(None, notes)),
         numbers=[list(row) for row in zip(*numbers, strict=True)],

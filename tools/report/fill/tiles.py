@@ -1,5 +1,6 @@
 """Turns `{{kpi …}}` into a tile: a figure, and its change from another."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -77,6 +78,13 @@ def build_tile(ref: TileRef, now: Picked, value: Run, then: Picked | None, base:
         direction: Direction = "flat" if is_flat else "up" if move > 0 else "down"
         tile.direction, tile.is_good = direction, direction == ref.good if ref.good and not is_flat else None
     return tile
+
+
+def tell_apart(tiles: Sequence[Tile]) -> None:
+    """A tile that repeats a label adds what it is compared with."""
+    for n, tile in enumerate(tiles):
+        if tile.versus and any(each.label == tile.label for each in tiles[:n]):
+            tile.label += " " + tile.versus[0].text.rstrip(" (（")
 
 
 def _against(now: Picked, then: Picked) -> str:

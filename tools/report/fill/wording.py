@@ -54,7 +54,7 @@ PHRASES: dict[Language, Phrases] = {
         no="No",
         both="{} and {}",
         what_changed="What changed",
-        bridge_title="{y}:  what changed",
+        bridge_title="{y}: what changed",
         merged_steps="The {count:,} smallest steps are merged.",
     ),
     "zh": Phrases(

@@ -8,10 +8,10 @@ from typing import Literal, cast, get_args
 from tools.report.grammar.faults import BadReference
 from tools.report.grammar.filters import FILTERS, Format, parse_filters
 from tools.report.model import ChartKind
+from tools.runtime.tool import PARAM
 
 MOST_PROPOSED = 6
 
-PARAM = re.compile(r"\{\{\s*param\s+(\w+)\s*\}\}")
 _WORDS = "table|chart|cite|if|kpi|period"
 # The second branch catches a reference whose braces are wrong, which would pass as prose.
 _PLAIN = r"(?!\{\{|\}\})[^\n]"

@@ -114,3 +114,42 @@ async def test_a_table_gives_numbers_to_sort_by_and_knows_its_total(writer):
     await writer.rows("team TEXT, cost_usd REAL", ("B", -1200.5), ("A", None), ("Total", 7))
     table = await writer.block("{{table @a}}")
     assert (table.numbers, table.has_total) == ([[None, -1200.5], [None, None], [None, 7]], True)
+
+
+async def test_an_average_of_growths_is_a_signed_percentage_under_a_plain_header(writer):
+    await writer.rows("ours REAL, theirs REAL", (110, 100), (103, 100), select="ours / theirs - 1 AS gap")
+    await writer.sql("SELECT avg(gap) AS typical, max(gap) * 100 AS top_gap_pct FROM @a")
+    assert await writer.table() == ["Typical | Top gap", "+6.5% | +10.0%"]
+    assert "It is 6.5%." in await writer.text("It is {{@a.typical}}.")
+
+
+async def test_columns_that_a_query_sets_against_money_are_money(writer):
+    await writer.rows("region TEXT, plan REAL, staff REAL", ("North", 400.5, 3), ("South", None, 4))
+    await writer.metrics("m1", by=["region"], name="b")
+    await writer.sql(
+        "SELECT m1, plan, staff, m1 - plan AS gap_usd, m1 / plan - 1 AS gap "
+        "FROM @b JOIN @a USING (region) ORDER BY region"
+    )
+    assert await writer.table() == [
+        "Revenue | Plan | Staff | Gap (USD) | Gap",
+        "$423.06 | $400.50 | 3 | +$22.56 | +5.6%",
+        "$100.00 | – | 4 | – | –",
+    ]
+
+
+async def test_money_over_money_is_a_percentage_unless_it_is_a_multiple(writer):
+    await writer.metrics("m1", "m2", by=["region"], period="2025-11")
+    await writer.sql("SELECT sum(m2) / sum(m1) AS spent, max(m1) / min(m2) AS times FROM @a")
+    assert await writer.table() == ["Spent | Times", "60.0% | 2"]
+
+
+async def test_a_tile_that_repeats_a_label_says_what_it_is_compared_with(writer):
+    await writer.rows("sales REAL, plan REAL, floor REAL", (110, 100, 50))
+    tiles = await writer.tiles("{{kpi @a.sales vs=floor}} {{kpi @a.sales vs=plan}}")
+    assert [tile.partition(":")[0] for tile in tiles] == ["Sales", "Sales vs plan"]
+
+
+async def test_the_banner_quotes_a_negative_amount_as_the_text_shows_it(writer):
+    await writer.rows("growth REAL", (-88.4,))
+    await writer.text("Sales rose ${{@a.growth | round:2}}.")
+    assert writer.reply["doubtful"][0]["claim"] == "Sales rose -$88.40."
