@@ -1,12 +1,14 @@
 """How a cell's value reads in a report."""
 
 import json
+import math
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
 from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import cache, lru_cache
 
 from babel.numbers import get_currency_precision, get_currency_symbol, is_currency
 
@@ -24,6 +26,7 @@ UNITS: dict[Language, tuple[tuple[int, str], ...]] = {
     "zh": ((0, ""), (4, "万"), (8, "亿"), (12, "万亿")),
 }
 _POINTS: dict[Language, str] = {"en": " pp", "zh": "个百分点"}
+_WRITTEN_NUMBER = re.compile(r"-?[0-9]{1,100}(\.[0-9]{1,100})?")
 _OF_A_YEAR = re.compile(r"(?i)\w[_ ](?:last|this|prior|prev|previous|next|per)[_ ]year$")
 _LABEL_COLUMN = re.compile(
     r"(?i:(?:^|[\W_])(?:id|key|code|zip|year|yr|fy|sku|no)$|(?:cust|order|part|supp)key$)"
@@ -33,16 +36,14 @@ _LABEL_COLUMN = re.compile(
 
 def as_number(value: object) -> Decimal | None:
     """A finite number, also one that a source sent as text."""
-    if isinstance(value, bool):
-        return None
     if isinstance(value, float):
         # Past 15 digits a double holds only the noise of its sums: 2328.600000000004.
-        value = Decimal(f"{value:.15g}")
-    if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,100}(\.[0-9]{1,100})?", value):
-        value = Decimal(value)
-    if isinstance(value, int | Decimal) and Decimal(value).is_finite():
-        return Decimal(value)
-    return None
+        return Decimal(f"{value:.15g}") if math.isfinite(value) else None
+    if isinstance(value, int):
+        return None if isinstance(value, bool) else Decimal(value)
+    if isinstance(value, str):
+        return Decimal(value) if _WRITTEN_NUMBER.fullmatch(value) else None
+    return value if isinstance(value, Decimal) and value.is_finite() else None
 
 
 def names_things(column: str) -> bool:
@@ -54,8 +55,10 @@ def exact(value: object) -> str:
     """The value in full, as a condition such as [day=2026-01-31] spells it."""
     if value is None:
         return ""
-    if isinstance(value, bool):
-        return str(value).lower()
+    if isinstance(value, str):
+        return value
+    if isinstance(value, int):
+        return str(value).lower()  # also true and false
     if isinstance(value, datetime):
         wall = value.replace(tzinfo=None)
         return wall.date().isoformat() if wall.time() == time() else wall.isoformat(" ")
@@ -84,8 +87,8 @@ def display(
             f"{shape.name or shape.sign or 'money'} needs a number, and {column} holds {exact(value)[:40]!r}."
         )
     size = _size(number.copy_abs(), value, shape, language)
-    is_zero, style = not re.search("[1-9]", size), style_of(shape if with_unit else None, language)
-    size = style.prefix + size + style.suffix
+    is_zero, (prefix, suffix) = not size.strip("0.,"), _affixes(shape if with_unit else Format(), language)
+    size = prefix + size + suffix
     if shape.sign == "change":
         return WORDING[language].moved["flat" if is_zero else "up" if number > 0 else "down"].format(size)
     if is_zero or shape.sign == "abs":
@@ -115,6 +118,13 @@ def _currency_sign(currency: str, language: Language) -> str:
 
 def style_of(shape: Format | None, language: Language) -> NumberStyle:
     shape = shape or Format()
+    prefix, suffix = _affixes(shape, language)
+    decimals = shape.digits if shape.name not in ("", "compact") else None
+    return NumberStyle(prefix=prefix, suffix=suffix, is_fraction=shape.name == "percent", decimals=decimals)
+
+
+@lru_cache(256)
+def _affixes(shape: Format, language: Language) -> tuple[str, str]:
     prefix, suffix = _currency_sign(shape.currency, language) if shape.currency else "", shape.unit
     if shape.is_percent:
         suffix = _POINTS[language] if shape.in_points else "%"
@@ -122,8 +132,7 @@ def style_of(shape: Format | None, language: Language) -> NumberStyle:
         prefix, suffix = suffix, ""
     elif suffix[:1].isascii() and suffix[:1].isalpha():
         suffix = f" {suffix}"
-    decimals = shape.digits if shape.name not in ("", "compact") else None
-    return NumberStyle(prefix=prefix, suffix=suffix, is_fraction=shape.name == "percent", decimals=decimals)
+    return prefix, suffix
 
 
 def short(
@@ -149,7 +158,7 @@ def short(
         text = _fixed(size, style.decimals)
     else:
         text = _unformatted(size, float(size))
-    sign = "" if not re.search("[1-9]", text) else "-" if number < 0 else "+" * signed
+    sign = "" if not text.strip("0.,") else "-" if number < 0 else "+" * signed
     return sign + style.prefix + text + style.suffix
 
 
@@ -176,9 +185,9 @@ def fitted(shape: Format, values: Sequence[object]) -> Format:
         for value in values
         if (number := as_number(value))
     ]
-    are_floats = any(isinstance(value, float) for value in values)
-    least = max(map(abs, numbers), default=Decimal(0)).scaleb(-12)
-    numbers = [abs(number) for number in numbers if abs(number) > least]
+    are_floats, sizes = any(isinstance(value, float) for value in values), [*map(abs, numbers)]
+    least = max(sizes, default=Decimal(0)).scaleb(-12)
+    numbers = [size for size in sizes if size > least]
     if shape.is_percent:
         return replace(
             shape,
@@ -235,7 +244,12 @@ def _useful_decimals(number: Decimal) -> int:
 
 
 def _round(number: Decimal, digits: int) -> Decimal:
-    return _WIDE.quantize(number, Decimal(1).scaleb(-digits))
+    return _WIDE.quantize(number, _step(digits))
+
+
+@cache
+def _step(digits: int) -> Decimal:
+    return Decimal(1).scaleb(-digits)
 
 
 def _fixed(number: Decimal, digits: int) -> str:

@@ -177,10 +177,8 @@ def _drawn(
     ref: ChartRef, cited: Cited, columns: dict[str, list[object]], places: _Places
 ) -> list[tuple[str, str, _Values]]:
     """Each series' name, column and values."""
-    by, points = (
-        ref.by and column_named(cited.result, ref.by),
-        dict[tuple[str, str], dict[int, float | None]](),
-    )
+    by = ref.by and column_named(cited.result, ref.by)
+    points: dict[tuple[str, str], dict[int, float | None]] = {}
     for y in dict.fromkeys(column_named(cited.result, name) for name in ref.y):
         header = cited.labels.header(y)
         for n, height in enumerate(heights(cited, y, columns[y])):

@@ -42,7 +42,7 @@ def settled(asked: Format | None, column: str, kind: Kind, kinds: Kinds) -> Form
 
 
 def in_a_sentence(asked: Format | None, kind: Kind) -> Kind:
-    """There the author has the filters, so a unit that is only read from a name is added only when one asks."""
+    """The author has filters there, so a unit that is read from a name is added only when one asks."""
     wants_it = asked and (asked.currency == "" or (asked.sign == "change" and kind.is_percent))
     return kind if kind.is_stated or kind.is_computed or wants_it else Kind(is_gap=kind.is_gap)
 

@@ -160,10 +160,10 @@ class Labels:
 
     def _grain(self, column: str) -> str:
         """Of a column whose dates each stand for a period, as its name or `query_metrics` says."""
-        asked = [each.arguments.get("grain") for each in (self._origin, *self._origin.ancestors.values())]
-        named = grain_named(column) or next((each for each in asked if each in self._phrases.grains), "")
         if column != "period" and not grain_named(column):
             return ""
+        asked = [each.arguments.get("grain") for each in (self._origin, *self._origin.ancestors.values())]
+        named = grain_named(column) or next((each for each in asked if each in self._phrases.grains), "")
         moments = [moment for value in self._kinds.sample(column) if (moment := as_moment(value))]
         return grain_of(moments, named) if moments else ""
 

@@ -55,7 +55,7 @@ class Queries:
         return [side.name for side in sides] if all(isinstance(side, exp.Column) for side in sides) else []
 
     def compared_with(self, column: str) -> set[str]:
-        """The names that it is added to, taken from or compared with, also by way of others. In lower case."""
+        """The names that it is added to, taken from or compared with, also by way of others."""
         found = {column.lower()}
         while more := [names for names in self._of_one_unit if names & found and names - found]:
             found = found.union(*more)
@@ -65,7 +65,11 @@ class Queries:
     def _of_one_unit(self) -> list[set[str]]:
         groups = [_amounts_in(node) for tree in self._trees for node in tree.find_all(*_OF_ONE_UNIT)]
         # Not a mere new name: two tables may each have a `price`.
-        computed = (each for each in self._aliases if isinstance(_bare(each.this), exp.Add | exp.Sub | exp.Coalesce | exp.Div))
+        computed = (
+            each
+            for each in self._aliases
+            if isinstance(_bare(each.this), exp.Add | exp.Sub | exp.Coalesce | exp.Div)
+        )
         return groups + [{each.alias.lower(), *_amounts_in(each.this)} for each in computed]
 
     @cached_property

@@ -27,13 +27,7 @@ class FilledText:
         captions = {
             text: Template(caption, params)
             for text, ref in body.references.items()
-            if (
-                caption := ref.title
-                if isinstance(ref, ChartRef)
-                else ref.label
-                if isinstance(ref, TileRef)
-                else ""
-            )
+            if (caption := _caption(ref))
         }
         templates = self._templates = [body, heading, *captions.values()]
         self.references: dict[str, Reference] = {
@@ -110,3 +104,7 @@ class FilledText:
             elif filling and not isinstance(filling, Exhibit):
                 runs.append(filling)
         return runs
+
+
+def _caption(ref: Reference) -> str:
+    return ref.title if isinstance(ref, ChartRef) else ref.label if isinstance(ref, TileRef) else ""

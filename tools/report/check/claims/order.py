@@ -11,9 +11,9 @@ from tools.report.check.claims.direction import MOST_CELLS, Outcome, told_by
 from tools.report.check.data.grid import Cell, Grid
 from tools.report.check.data.values import sign
 from tools.report.check.figures.binding import Binder
-from tools.report.check.figures.scope import HINTED, NAMED, Scope
-from tools.report.check.language.cues import AGAINST, Cue
-from tools.report.check.language.names import Names, terms_of
+from tools.report.check.figures.scope import Scope
+from tools.report.check.language.cues import Cue
+from tools.report.check.language.names import HINTED, NAMED, Names, terms_of
 from tools.report.check.language.sentence import Sentence
 
 _THAN = re.compile(r"\b(?:than|compared (?:with|to)|versus|vs\b|relative to)", re.I)
@@ -86,8 +86,7 @@ def ranked(binder: Binder, cue: Cue) -> Iterator[Outcome]:
     has_a_figure = any(cue.end <= figure.start < place.own.stop for figure in sentence.figures)
     if _ranks_something_else(sentence, cue) and (binder.ranked_cells or not has_a_figure):
         return
-    base = re.compile(AGAINST).search(sentence.typed, cue.end, place.own.stop)
-    said = sentence.said(range(place.own.start, base.start() if base else place.own.stop))
+    said = sentence.said(sentence.up_to_a_base(place.own, cue.end))
     for grid in (source.grid for source in binder.sources if not source.grid.knows(terms_of(cue.text))):
         scope = binder.scope(place, grid)
         rows = scope.rows or [cell.row for each in near if (cell := binder.cell(each)) and cell.grid is grid]

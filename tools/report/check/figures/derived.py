@@ -6,7 +6,8 @@ from itertools import combinations, product
 
 from tools.report.check.data.grid import Cell
 from tools.report.check.data.values import Value, added, bases_of, changes, share, share_of_sum, times
-from tools.report.check.figures.scope import HINTED, Scope
+from tools.report.check.figures.scope import Scope
+from tools.report.check.language.names import HINTED
 
 _MOST_CELLS = 40  # past this many, the clause has not said what it is about
 _FEW = 4

@@ -9,8 +9,8 @@ from tools.report.check.data.columns import Facet
 from tools.report.check.data.grid import REST, Cell
 from tools.report.check.data.passages import counted_by
 from tools.report.check.data.values import bases_of
-from tools.report.check.figures.scope import HINTED, NAMED, Scope
-from tools.report.check.language.names import NO_MATCH, Names
+from tools.report.check.figures.scope import Scope
+from tools.report.check.language.names import HINTED, NAMED, NO_MATCH, Names
 from tools.report.check.language.roles import A_PERIOD_EARLIER
 from tools.report.check.language.sentence import Sentence, Stated
 

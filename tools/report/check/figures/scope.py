@@ -7,7 +7,7 @@ from functools import cached_property
 
 from tools.report.check.data.columns import Facet
 from tools.report.check.data.grid import Cell, Grid
-from tools.report.check.language.names import Names, terms_of
+from tools.report.check.language.names import HINTED, NAMED, Names, terms_of
 from tools.report.check.language.periods import Period
 from tools.report.check.language.sentence import Sentence, Stated
 
@@ -20,10 +20,6 @@ _OTHERS = re.compile(
 _WHOSE = re.compile(r"\b(?:in|for|of|at|among|by|elsewhere|overall)\b|[的是为来]")
 _LATER_ON = re.compile(r"\b(?:next|following|later|then|since|now)\b|次[年月]|随后|此后|之后|目前")
 _SUBJECT_FOLLOWS = re.compile(r"With |At |以|\w+(?:ed|ing) ")
-NAMED = 0.45
-"""How much of a row's label names it."""
-HINTED = 0.01
-"""A column's name is often long, and a sentence gives one word of it."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,11 @@ from tools.report.check.language.cues import FUNCTION_CHARACTERS, FUNCTION_WORDS
 from tools.text.terms import find_terms
 from tools.text.words import UNSPACED_RUN
 
+NAMED = 0.45
+"""How much of a row's label names it."""
+HINTED = 0.01
+"""A column's name is often long, and a sentence gives one word of it."""
+
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 _TWO_CAPITALS = re.compile(r"(?=\b([A-Z]\w* [A-Z]\w*))", re.ASCII)
 _ALSO_CALLED = {"US": ("US", "USA", "U.S."), "GB": ("UK", "U.K.", "Britain"), "CZ": ("Czech Republic",)}
@@ -35,7 +40,7 @@ class Match:
 
     @property
     def is_named(self) -> bool:
-        return self.cover >= 0.45
+        return self.cover >= NAMED
 
     def beats(self, other: "Match") -> bool:
         if self.hits == other.hits:
@@ -87,8 +92,8 @@ class Names:
         self._spellings: dict[str, list[tuple[int, frozenset[str], frozenset[str]]]] = defaultdict(list)
         for index, label in enumerate(labels):
             for spelling in (*_countries().get(label.lower(), [label]), *others[index]):
-                terms = terms_of(spelling)
-                needed = terms_of(_ASIDE.sub(" ", spelling)) or terms
+                terms = self.terms[index] if spelling == label else terms_of(spelling)
+                needed = (_ASIDE.search(spelling) and terms_of(_ASIDE.sub(" ", spelling))) or terms
                 for term in terms:
                     self._spellings[term].append((index, terms, needed))
         self.vocabulary = frozenset(self._spellings) | terms_of(f"all {kind} {known}")
@@ -145,7 +150,7 @@ class Names:
     def singled_out(self, said: Counter[str]) -> list[int]:
         return [index for index, match in self.match(said).items() if match.is_singled_out or match.is_named]
 
-    def best(self, said: Counter[str], least: float = 0.45) -> list[int]:
+    def best(self, said: Counter[str], least: float = NAMED) -> list[int]:
         """The labels that are named, and not merely as part of another's name."""
         found = {index: match for index, match in self.match(said).items() if match.cover >= least}
         kinds = set(found.values())

@@ -124,6 +124,11 @@ class Sentence:
         others = [range(each.end(), self.clause(each.end()).stop) for each in sides if figure.role != "from"]
         return sum(map(self.said, others), Counter[str]())
 
+    def up_to_a_base(self, span: range, start: int) -> range:
+        """It ends before any "against its target" that follows `start`."""
+        base = _AGAINST.search(self.typed, start, span.stop)
+        return range(span.start, base.start()) if base else span
+
     def unknown(self, span: range) -> list[int]:
         """Where it has words that are neither in the results nor mere grammar."""
         return [start for start in self._unknown if start in span]
