@@ -41,11 +41,11 @@ from tools.results.result import Result
 
 
 class Filler:
-    """Numbers the results in the order of their first use."""
+    """Numbers the results in order of use: first those whose number is shown, so that none is skipped."""
 
     def __init__(self, gathered: Gathered, language: Language, references: Sequence[Reference]) -> None:
         self.cited: list[Cited] = []
-        self._gathered, self._references = gathered, references
+        self._gathered = gathered
         self._language: Language = language
         self._by_handle: dict[str, Cited] = {}
         self._cells: dict[str, Mapping[FigureRef, Found | BadReference]] = {}
@@ -53,6 +53,10 @@ class Filler:
         self._far_rows: dict[int, dict[int, Found]] = defaultdict(dict)
         for figure in (figure for ref in references for figure in _cells_of(ref)):
             self._figures[figure.result].append(figure)
+        self._shown = [ref.result for ref in references if isinstance(ref, TableRef | ChartRef | CiteRef)]
+        for name in self._shown:
+            with suppress(BadReference):
+                self._cite(name)
 
     def fill(self, ref: Reference) -> Filling:
         if isinstance(ref, ParamRef):
@@ -113,9 +117,8 @@ class Filler:
         return self._by_handle[result.handle]
 
     def _every_result(self) -> list[Result]:
-        shown = (ref.result for ref in self._references if isinstance(ref, TableRef | ChartRef | CiteRef))
         results = []
-        for name in {*self._figures, *shown}:
+        for name in {*self._figures, *self._shown}:
             with suppress(BadReference):
                 results.append(self._gathered.named(name))
         return results

@@ -153,3 +153,9 @@ async def test_the_banner_quotes_a_negative_amount_as_the_text_shows_it(writer):
     await writer.rows("growth REAL", (-88.4,))
     await writer.text("Sales rose ${{@a.growth | round:2}}.")
     assert writer.reply["doubtful"][0]["claim"] == "Sales rose -$88.40."
+
+
+async def test_the_citations_that_a_reader_sees_are_numbered_without_a_gap(writer):
+    await writer.metrics("m1")
+    await writer.metrics("m2", name="b")
+    assert "$523.06 [1]" in await writer.text("{{@a.m1}} {{cite @b}}")
