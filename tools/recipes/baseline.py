@@ -16,7 +16,7 @@ from tools.recipes.params import Param, Value, as_text
 from tools.recipes.recipe import Baseline, Recipe, Step
 from tools.report.check.claims.contradictions import OF_WORDS
 from tools.report.gathered import BLANK
-from tools.report.model import Table, plain, walk
+from tools.report.model import NO_NUMBER, Table, plain, walk
 from tools.report.resolve import Resolved
 from tools.results.result import Result
 from tools.results.values import type_name
@@ -76,7 +76,8 @@ def _null_columns(resolved: Resolved) -> dict[str, str]:
         and table.evidence
         and (entry := report.evidence[table.evidence - 1]).row_count
         for column, header, *cells in zip(table.columns, table.header, *table.rows, strict=True)
-        if not any(cells) and column not in resolved.results[entry.number - 1].origin.fields.get(BLANK, ())
+        if all(plain(cell) in ("", NO_NUMBER) for cell in cells)
+        and column not in resolved.results[entry.number - 1].origin.fields.get(BLANK, ())
     }
 
 

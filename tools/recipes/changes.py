@@ -10,7 +10,7 @@ from tools.recipes.change_words import ChangeWords
 from tools.recipes.recipe import Recipe
 from tools.report.display import display
 from tools.report.gathered import BLANK
-from tools.report.model import Change, Chart, Replay, Report, Table, plain, walk
+from tools.report.model import NO_NUMBER, Change, Chart, Replay, Report, Table, plain, walk
 from tools.report.resolve import Resolved
 
 CHANGES_LISTED = 20  # of tables and charts; those in the text are all listed
@@ -101,7 +101,9 @@ def _without_format(label: str) -> str:
 def _grid(block: Table | Chart, report: Report) -> tuple[list[str], list[list[str]], list[bool]]:
     """The header, the rows as text, and which columns hold figures."""
     if isinstance(block, Table):
-        rows = [[_PADDING.sub(r"\1", plain(cell)) for cell in row] for row in block.rows]
+        rows = [
+            [_PADDING.sub(r"\1", plain(cell)).removeprefix(NO_NUMBER) for cell in row] for row in block.rows
+        ]
         names = block.columns or [plain(cell) for cell in block.header]
         return names, rows, [side == "right" for side in block.align]
     names = [series.column or series.name for series in block.series]

@@ -131,6 +131,10 @@ class Rule(BaseModel):
     type: Literal["rule"] = "rule"
 
 
+NO_NUMBER = "–"
+"""Stands for a null in a table's column of numbers."""
+
+
 class Table(BaseModel):
     """A result's rows (`evidence` is set), or a table typed in Markdown. A cell is its runs."""
 

@@ -107,7 +107,7 @@ async def test_commentary_whose_footing_has_flipped_is_dated_where_it_stands(rep
 
 async def test_commentary_is_not_dated_while_its_footing_holds(replay):
     reply = await replay("A stellar week: {{@a.growth[country=Brazil]}}.", "revenue = revenue + 7")
-    assert replay.desk.shown(reply) == "A stellar week: 0.512."
+    assert replay.desk.shown(reply) == "A stellar week: 51.2%."
 
 
 async def test_the_date_is_in_every_format_and_channel_that_holds_the_commentary(replay):

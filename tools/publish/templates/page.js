@@ -68,7 +68,7 @@ function enliven(root, save) {
       const said = cell.textContent.trim(), unit = units[cell.cellIndex];
       if (cell.closest("thead")) return text(unit && !said.includes(unit) ? `${said} (${unit})` : said);
       const bare = cell.dataset.n && !cell.querySelector("mark") && (unit !== undefined || !/[^-+\d.,%]/.test(said));
-      return bare ? cell.dataset.n : text(said);
+      return bare ? cell.dataset.n : text(said === "–" ? "" : said);
     };
     const line = (row) => [...row.cells].map((cell) => `"${field(cell).replaceAll('"', '""')}"`).join();
     // Without the byte order mark, Excel garbles all but ASCII.

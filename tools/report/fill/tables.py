@@ -14,13 +14,12 @@ from tools.report.grammar.faults import BadReference
 from tools.report.grammar.filters import Format
 from tools.report.grammar.markdown import printable, urls_in
 from tools.report.grammar.references import TableRef
-from tools.report.model import Align, Link, Marked, Measure, Run, Table, Text
+from tools.report.model import NO_NUMBER, Align, Link, Marked, Measure, Run, Table, Text
 from tools.results.values import cells
 
 DEFAULT_ROWS = 50
 MAX_ROWS = 1000
 MAX_COLUMNS = 30
-NO_VALUE = "–"
 
 _Row = Mapping[str, object]
 
@@ -55,6 +54,8 @@ def build_table(ref: TableRef, cited: Cited) -> Table:
         for cell, row in zip(column, rows, strict=True):
             if cell and any(doubt.row and doubt.is_about(row) for doubt in own):
                 cell[:] = [Marked(text=cell[0].text, reason="doubt")]
+            elif not cell and align[-1] == "right":
+                cell.append(Text(text=NO_NUMBER))
     notes = [
         words.first_rows.format(shown=len(rows), total=total) if len(rows) < total else "",
         words.first_columns.format(shown=len(names), total=len(chosen)) if names != chosen else "",
@@ -63,7 +64,7 @@ def build_table(ref: TableRef, cited: Cited) -> Table:
     table = Table(
         header=header,
         align=align,
-        rows=[[cell or [Text(text=NO_VALUE)] for cell in row] for row in zip(*columns, strict=True)],
+        rows=[list(row) for row in zip(*columns, strict=True)],
         evidence=cited.evidence,
         note=" ".join(filter(None, notes)),
         numbers=[list(row) for row in zip(*numbers, strict=True)],

@@ -172,6 +172,11 @@ kpi      -          We ended with {{@.revenue}} on a target of {{@.target}}.
 kpi      column     We ended with {{@.target}} in revenue.
 week     -          Without the new shop, revenue fell.
 week     -          The target was {{@.target}} even as revenue grew.
+kpi      -          其价格接口多次返回 503（服务不可用），未取得数据。
+kpi      -          Its feed returned 503 on each try.
+kpi      untraced   Its feed returned 503 items.
+kpi      -          The premium is our price ÷ theirs − 1.
+regions  -          增长率最低的是{{@.region[lowest growth]}}，{{@.growth[lowest growth] | change}}。
 kpi      column     Churn {{@.churn_rate | change}}.
 kpi      -          Revenue was {{@.gap | abs | money:USD}} short of target.
 kpi      -          Revenue was {{@.revenue}}, {{@.gap | abs}} below the target of {{@.target}}.

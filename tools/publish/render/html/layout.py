@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tools.publish.measure import ems
 from tools.report.check.language.numerals import SCALES
-from tools.report.model import Table, plain
+from tools.report.model import NO_NUMBER, Table, plain
 from tools.report.wording import Wording
 
 _AMOUNT = re.compile(
@@ -77,7 +77,7 @@ def lay_out(table: Table, words: Wording) -> Layout:
 def _column(head: str, texts: list[str], may_be_amounts: bool, words: Wording) -> Column:
     amounts = [_amount(text, words) if may_be_amounts else None for text in texts]
     found = [each for each in amounts if each]
-    if 2 * len(found) <= sum(text not in ("", words.no_value) for text in texts):
+    if 2 * len(found) <= sum(text not in ("", NO_NUMBER, words.no_value) for text in texts):
         amounts, found = [None] * len(texts), []
     units = {each.unit for each in found}
     widest = max(map(ems, texts), default=0)

@@ -78,6 +78,8 @@ def _subjects(binder: Binder, cue: Cue) -> Iterator[tuple[Scope, Cell]]:
     """What is said to move, where no figure tells. A word that the results do not know may be the subject."""
     sentence = binder.sentence
     place = sentence.around(cue.start)
+    if cue.is_noun and cue.sign > 0 and cue.takes_a_minus and sentence.cued(place.own, "rank"):
+        return  # the lowest growth may be a fall
     lead = sentence.unknown(range(place.own.start, cue.start))
     words = [start for start, end, _ in sentence.words if start in place.own and end <= cue.start]
     follows = sentence.unknown(range(cue.end, place.own.stop))

@@ -8,6 +8,7 @@ from itertools import combinations
 
 from tools.core.period import Period as Days
 from tools.report.check.data.grid import Cell, Grid
+from tools.report.check.data.passages import counted_by
 from tools.report.check.data.values import bases_of, sign
 from tools.report.check.figures.binding import Binder
 from tools.report.check.language.periods import Period, find_periods
@@ -51,10 +52,11 @@ def is_commentary(sentence: Sentence, computed: Sequence[int], is_label: bool = 
     claims = [
         cue for cue in sentence.cues if cue.start >= start and (cue.sign or cue.kind in ("flat", "rank"))
     ]
+    counted = {at for f in sentence.figures if counted_by(sentence, f) for at in (f.end, f.end + 1)}
     own = [
         at
         for at in sentence.unknown(range(start, len(sentence.text)))
-        if not (is_label or _REPORTS.match(sentence.text, at))
+        if not (is_label or at in counted or _REPORTS.match(sentence.text, at))
     ]
     return bool(own or [cue for cue in claims if cue.sign < 0 or not cue.takes_a_minus or cue.kind != "move"])
 

@@ -7,6 +7,7 @@ from tools.report.check.language.periods import find_periods
 
 _NO_UNIT = r"(?![\d%万亿]|[.,]\d| ?(?:percent|million|billion|thousand)|[kMB]\b)"
 _SMALL = r"(?:\d{1,3}|[一二两三四五六七八九十百]{1,5})"
+_STATUS = r"(?:40[1348]|429|50[234])"
 _FORMS = (
     # Addresses, times of day, and days that a month's name is not beside
     r"https?://[!-~]+|\b[\w.+-]{1,64}@[\w-]+\.[\w.]+|\b\d{3}-\d{3,4}-\d{4}\b|\b\d\d?[-/.]\d\d?[-/.]\d\d\b",
@@ -31,6 +32,10 @@ _FORMS = (
     r"(?<=\d) ?(?:out of |/ ?)(?:5|10)\b(?![.,]\d)(?! (?!stars|points|on |in |for )[a-z])",
     r"\b(?:per|every) 1(?:0{0,2},000|0{2,5})\b|满分 ?\d+|\b\d ?分制|\b[1-5] ?星(?=[评差好级])",
     r"\b9\d%(?= ?(?:CI\b|confidence|置信))",
+    # The status of a failed request, and the constant of a formula
+    r"(?:\b(?:http|status|error|returned|returning|answered)(?: with)?(?: an?)?|返回|状态码|报错?) ?"
+    rf"{_STATUS}{_NO_UNIT}(?! ?[个条笔单件行元]| (?!errors|times)[a-z]+s\b)|\b{_STATUS} ?(?:errors?\b|错误)",
+    rf"(?<= [-−] )1{_NO_UNIT}(?=[,.;)，。；）]|$)|(?<=× )100{_NO_UNIT}(?=[,.;)，。；）]|$)",
     # Versions, and codes that mix letters and digits
     r"\b\d+(?:\.\d+){2,}|(?:\b(?:version|release|build|v\.?)|版本) ?\d+(?:\.\d+)*|\b\d+(?:\.\d+)? ?版",
     r"\b(?!(?:usd|eur|gbp|cny|rmb|(?-i:x))\d)[a-z_]+\d\w*(?:[.-]\d+)*",

@@ -115,9 +115,7 @@ def find_numerals(text: str, names: bool = False) -> list[Numeral]:
     found: list[Numeral] = []
     for match in _NUMBER.finditer(text):
         numeral = _read(match)
-        if numeral and not names and ends_a_name(numeral.before, match[0], numeral.after):
-            continue
-        if numeral is None:
+        if numeral is None or (not names and ends_a_name(numeral.before, match[0], numeral.after)):
             continue
         if found and (joined := _continued(found[-1], numeral, text)):
             found[-1] = joined
