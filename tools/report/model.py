@@ -310,7 +310,7 @@ class Banner(BaseModel):
 class Evidence(BaseModel):
     """An appendix entry: a cited result, or one that a cited result was computed from."""
 
-    number: int  # from 1, in order of first use
+    number: int  # from 1: those of tables, charts and citations first, each in order of use
     result: str  # the handle
     name: str  # its step in the recipe; safe as a file name, and unique in the report
     cited: bool
