@@ -179,7 +179,7 @@ async def test_a_schedule_that_is_stopped_during_its_run_sends_nothing(planner):
     planner.site.routes["/prices"] = lambda _: remove(folder) or prices
     planner.let_years_pass()
     await planner.tick()
-    assert (planner.got("team"), planner.got("me"), planner.entries()) == ([], [], [])
+    assert (planner.got("team"), planner.got("me"), read_entry(folder)) == ([], [], None)
     assert os.name == "nt" or not folder.exists()  # Windows keeps the run's lock
 
 

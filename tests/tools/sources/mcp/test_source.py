@@ -1,11 +1,10 @@
 import asyncio
 import json
-import os
-import signal
 import sys
 import tomllib
 from pathlib import Path
 
+import psutil
 import pytest
 import uvicorn
 
@@ -63,14 +62,13 @@ async def test_one_server_serves_calls_at_once_and_is_started_again_when_it_dies
         return (await ask(service, "variables"))["rows"][0][-1]
 
     [first] = set(await asyncio.gather(pid(), pid(), pid()))
-    os.kill(first, getattr(signal, "SIGKILL", signal.SIGTERM))
+    psutil.Process(first).kill()
     assert await pid() != first
     error = (await ask(service, "crash"))["error"]
     assert (error["kind"], "out of cheese" in error["message"]) == ("unavailable", True)
     last = await pid()
     await service.__aexit__()
-    with pytest.raises(ProcessLookupError):
-        os.kill(last, 0)
+    assert not psutil.pid_exists(last)
 
 
 @pytest.mark.parametrize(
