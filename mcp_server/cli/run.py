@@ -38,7 +38,7 @@ def run(
     config: ConfigOption = None,
 ) -> None:
     """Write a report from a recipe, with no model. Exit 3 means written, but held back."""
-    from tools.service.commands import Flags, open_channel, run_file, send
+    from tools.service.commands import Flags, open_channel, refuse_latest, run_file, send
 
     params = {}
     for setting in settings or []:
@@ -52,6 +52,7 @@ def run(
 
     async def work(service: "Service") -> Reply:
         if channel:
+            refuse_latest(recipe, channel)
             open_channel(service.config, channel).require_unattended()
         reply = await run_file(service, recipe, params, wanted)
         if not as_json:

@@ -34,11 +34,8 @@ class Flags:
 async def deliver(call: Call, report: str, channel_name: str, flags: Flags) -> Reply:
     """`status` is sent, declined, needs_confirmation or, only with `flags.yes`, held_back."""
     channel = open_channel(call.config, channel_name)
-    if flags.yes and report.strip().casefold() == "latest":
-        raise Problem.refused(
-            "`latest` may be another job's report by now, so it is not sent unseen.",
-            hint=f"Write and send in one step: sourcebrief run RECIPE --send {channel.name}",
-        )
+    if flags.yes:
+        refuse_latest(report, channel.name)
     if flags.yes and not flags.is_scheduled:
         channel.require_unattended()
     saved = await run_sync(open_report, call.workspace.report_folders, report, call.caller.sources)
@@ -131,3 +128,11 @@ def _not_again(earlier: Send, again: str) -> Reply:
 
 def _look_first(again: str) -> str:
     return f"Ask a recipient. If it did not arrive, run: {again}"
+
+
+def refuse_latest(report: str, channel: str) -> None:
+    if report.strip().casefold() == "latest":
+        raise Problem.refused(
+            "`latest` may be another job's report by now, so it is not sent unseen.",
+            hint=f"Name the recipe, and write and send in one step: sourcebrief run RECIPE --send {channel}",
+        )

@@ -6,12 +6,12 @@ from typing import Any
 
 from tools.core.caller import Caller, Reply
 from tools.delivery.kinds import open_channel
-from tools.delivery.send import Flags, deliver
+from tools.delivery.send import Flags, deliver, refuse_latest
 from tools.publish.saved import RECIPE
 from tools.runtime.watch import as_problem
 from tools.service.service import LOCAL, Service
 
-__all__ = ["Flags", "open_channel", "run_file", "send"]
+__all__ = ["Flags", "open_channel", "refuse_latest", "run_file", "send"]
 
 
 async def run_file(

@@ -67,7 +67,10 @@ def test_a_person_answers_at_the_terminal(send, site, typed, status, count):
     assert "Title: Quarterly review" in done.stderr
 
 
-def test_the_latest_report_is_never_sent_unseen(send, site, tmp_path):
-    done = sourcebrief("send", " Latest", "cron", "--yes", "--allow-missing", cwd=tmp_path)
+@pytest.mark.parametrize(
+    "command", [("send", " Latest", "cron", "--yes"), ("run", "latest", "--send", "cron")]
+)
+def test_the_latest_report_is_never_sent_unseen(send, site, tmp_path, command):
+    done = sourcebrief(*command, "--allow-missing", cwd=tmp_path)
     assert (done.returncode, site.requests) == (1, [])
     assert "sourcebrief run RECIPE --send cron" in done.stderr
