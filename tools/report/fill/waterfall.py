@@ -38,7 +38,8 @@ def build_waterfall(ref: ChartRef, cited: Cited) -> Chart:
     values = [value for _, value in (start, *steps, end)]
     shape, label = cited.shape(y, cited.asked(ref.formats).get(y), {}), cited.labels.metric(y)
     title = phrases.bridge_title.format(y=label)
-    if is_explained and not cited.labels.meaning(y).label:  # "After" names no measure
+    is_a_step = label.lower() in phrases.what_changed.lower()
+    if is_a_step or (is_explained and not cited.labels.meaning(y).label):  # "Change" names no measure
         title = label = phrases.what_changed
     printer = Printer(shape, values, cited.language)
     series = printer.series(label, values, y, digits=2 if math.isclose(start[1], end[1], rel_tol=0.1) else 1)

@@ -129,3 +129,8 @@ def test_filling_gaps_keeps_every_point_in_order_within_the_limit():
         labels = [day.isoformat() for day in days]
         filled = with_gaps(labels, "day", 28)
         assert filled == sorted(set(filled)) and set(labels) <= set(filled) and len(filled) <= 28
+
+
+async def test_a_waterfall_of_a_column_called_change_does_not_say_so_twice(writer):
+    await writer.rows("step TEXT, change INT", ("Opening", 100), ("Lost", -30))
+    assert (await writer.block("{{chart @a waterfall x=step y=change}}")).title == "What changed"
